@@ -1,0 +1,1 @@
+"""Compare speakers by how they talk as well as by their voice."""

@@ -1,0 +1,1 @@
+"""From the systems' scores to likelihood ratios."""

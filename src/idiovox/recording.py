@@ -1,0 +1,72 @@
+"""What the user hands over: recordings, their transcripts, and the part of them to use."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+SAMPLE_RATE = 16_000
+
+Span = tuple[float, float]
+"""Start and end, in seconds."""
+
+TranscriptChoice = Path | Literal["auto", "recognise", "none"]
+"""`auto` takes the transcript of the same name beside the audio, or else recognises the speech."""
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A stretch of a transcript, as written: one word, one line or the whole text."""
+
+    text: str
+    span: Span | None = None
+    speaker: str | None = None
+    channel: int | None = None  # from 1
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The part of a recording that holds the speaker. The default is all of it."""
+
+    channel: int | None = None  # from 1
+    spans: tuple[Span, ...] | None = None  # sorted and apart; an end may be infinite
+    voice: int | None = None  # from 1, among the voices that we find
+    description: str = field(default="", compare=False)  # as the user wrote it
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    """An audio file, a transcript alone, or samples in memory with their rate."""
+
+    path: Path | None = None
+    samples: np.ndarray | None = None  # (samples,) or (samples, channels)
+    sample_rate: int | None = None
+    transcript: TranscriptChoice = "auto"
+    selection: Selection = Selection()
+
+    @property
+    def name(self) -> str:
+        return str(self.path) if self.path else "the array"
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """One row of a corpus. A label that the corpus doesn't give is None."""
+
+    id: str
+    recording: Recording
+    speaker: str | None = None
+    session: str | None = None
+    sex: Literal["f", "m"] | None = None
+    condition: str | None = None  # a kind of recording, such as interview or telephone
+    channel_label: str | None = None  # the very line, room or device; manifest column `device`
+    extra: Mapping[str, str] = field(default_factory=dict)  # the manifest's other columns
+
+
+@dataclass(frozen=True)
+class Trial:
+    enroll: str
+    test: str
+    is_target: bool | None = None

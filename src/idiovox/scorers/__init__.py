@@ -1,0 +1,1 @@
+"""The mathematics of scoring, which knows nothing of speech."""

@@ -1,0 +1,69 @@
+"""What every system promises, and what it learns from."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol, Self
+
+import numpy as np
+
+from idiovox.analysis import Analysis
+
+Profile = dict[str, np.ndarray]
+"""All that a system needs of one speaker to score them, as enrolment or as test. Numeric arrays."""
+
+
+@dataclass(frozen=True, eq=False)
+class Side:
+    """One speaker's part of a training recording. It is loaded on demand, to keep memory flat."""
+
+    load: Callable[[], Analysis]
+    speaker: str
+    session: str
+    speech_seconds: float
+    words: int
+    sex: str | None = None
+    condition: str | None = None
+    channel_label: str | None = None
+
+
+def spread_over_speakers(sides: Sequence[Side], count: int) -> list[Side]:
+    """At most `count` sides, the same on every run: one of each speaker before a second of any."""
+    taken: dict[str, int] = {}
+    ranked = []
+    for position, index in enumerate(np.random.default_rng(0).permutation(len(sides))):
+        speaker = sides[index].speaker
+        taken[speaker] = taken.get(speaker, 0) + 1
+        ranked.append((taken[speaker], position, index))
+    return [sides[index] for *_, index in sorted(ranked)[:count]]
+
+
+class System(Protocol):
+    """A frozen, `stored` dataclass. Its settings are a frozen dataclass too, set by the recipe."""
+
+    @classmethod
+    def fit(cls, sides: Sequence[Side], settings: Any) -> Self: ...
+
+    def profile(self, analyses: Sequence[Analysis]) -> Profile | None:
+        """Pool one speaker's recordings. None means that there is too little to go on."""
+
+    def score(self, enrolments: Sequence[Profile], tests: Sequence[Profile]) -> np.ndarray:
+        """Normalised scores, (enrolments, tests); higher is more alike, and NaN abstains."""
+
+    def explain(self, enrolment: Profile, test: Profile) -> dict[str, float]:
+        """Named parts of the pair's score, which add up to it."""
+
+
+class Representation(Protocol):
+    """Turns speech into a vector of fixed length. A frozen, `stored` dataclass."""
+
+    @classmethod
+    def fit(cls, sides: Sequence[Side], settings: Any) -> Self: ...
+
+    def statistics(self, analysis: Analysis) -> np.ndarray | None:
+        """Counts or sums, which add up over a speaker's recordings. None abstains."""
+
+    def vector(self, statistics: np.ndarray) -> np.ndarray:
+        """The float32 vector to score."""
+
+    def parts(self) -> tuple[Sequence[str], np.ndarray]:
+        """Names of the habits measured, and for each dimension the index of its name."""

@@ -1,0 +1,1 @@
+"""Builds the aligner and the shipped model. Not part of the installed package."""
