@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol, Self
+from typing import Protocol
 
 import numpy as np
 
@@ -38,10 +38,7 @@ def spread_over_speakers(sides: Sequence[Side], count: int) -> list[Side]:
 
 
 class System(Protocol):
-    """A frozen, `stored` dataclass. Its settings are a frozen dataclass too, set by the recipe."""
-
-    @classmethod
-    def fit(cls, sides: Sequence[Side], settings: Any) -> Self: ...
+    """A trained system: a frozen, `stored` dataclass."""
 
     def profile(self, analyses: Sequence[Analysis]) -> Profile | None:
         """Pool one speaker's recordings. None means that there is too little to go on."""
@@ -56,9 +53,6 @@ class System(Protocol):
 class Representation(Protocol):
     """Turns speech into a vector of fixed length. A frozen, `stored` dataclass."""
 
-    @classmethod
-    def fit(cls, sides: Sequence[Side], settings: Any) -> Self: ...
-
     def statistics(self, analysis: Analysis) -> np.ndarray | None:
         """Counts or sums, which add up over a speaker's recordings. None abstains."""
 
@@ -67,3 +61,15 @@ class Representation(Protocol):
 
     def parts(self) -> tuple[Sequence[str], np.ndarray]:
         """Names of the habits measured, and for each dimension the index of its name."""
+
+
+class SystemSettings(Protocol):
+    """A frozen, `stored` dataclass with defaults. A recipe names it by its tag, as `kind`."""
+
+    def fit(self, sides: Sequence[Side]) -> System: ...
+
+
+class RepresentationSettings(Protocol):
+    """The same, for the `features` of a system that scores vectors."""
+
+    def fit(self, sides: Sequence[Side]) -> Representation: ...
