@@ -1,0 +1,33 @@
+"""The strongest likelihood ratios that a validation set can support."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from idiovox.metrics.roc import checked, threshold_curve
+
+
+def elub(
+    llrs: ArrayLike, is_target: ArrayLike, weights: ArrayLike | None = None
+) -> tuple[float, float]:
+    """The empirical lower and upper bound (Vergeer et al., 2016), in natural log.
+
+    Between them, deciding by the ratios costs no more than ignoring them, at any threshold, even
+    after one utterly misleading trial of weight 1 joins each class.
+    """
+    values, labels, masses = checked(llrs, is_target, weights)
+    return 0.0 - _upper_bound(-values, ~labels, masses), _upper_bound(values, labels, masses)
+
+
+def _upper_bound(llrs: np.ndarray, is_target: np.ndarray, weights: np.ndarray) -> float:
+    levels, roc = threshold_curve(
+        np.append(llrs, [-np.inf, np.inf]),
+        np.append(is_target, [True, False]),
+        np.append(weights, [1, 1]),
+    )
+    # Between two levels the rates are constant, and a threshold t does harm once
+    # misses + exp(t) × false alarms passes 1, the cost of always rejecting.
+    hits = np.cumsum(roc.targets[::-1])[::-1][1:]
+    false_alarms = roc.error_rates()[1][1:-1]
+    with np.errstate(divide="ignore"):
+        harmful_from = np.maximum(np.log(hits / false_alarms), levels[:-1].clip(0))
+    return float(harmful_from[harmful_from < levels[1:]].min())
