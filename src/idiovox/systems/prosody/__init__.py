@@ -1,0 +1,6 @@
+"""SNERF-grams: counts of sequences of binned prosodic features (Shriberg et al. 2005)."""
+
+from idiovox.systems.prosody.settings import ProsodySettings
+from idiovox.systems.prosody.snerf import SnerfGrams
+
+__all__ = ["ProsodySettings", "SnerfGrams"]
