@@ -1,0 +1,56 @@
+"""Reading a bounded part of the training sides."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+import numpy as np
+
+from idiovox.analysis import Analysis
+from idiovox.errors import InputError
+from idiovox.frontend.cepstra import CepstralSettings, cepstra
+from idiovox.systems.base import Side, spread_over_speakers
+
+T = TypeVar("T")
+
+
+def measure_background(
+    sides: Sequence[Side], count: int, measure: Callable[[Analysis], T | None], needs: str
+) -> tuple[list[Side], list[T]]:
+    """Up to `count` sides on which `measure` doesn't abstain, and what it gives for each."""
+    used, results = [], []
+    for side in spread_over_speakers(sides, len(sides)):
+        if len(used) == count:
+            break
+        if (result := measure(side.load())) is not None:
+            used.append(side)
+            results.append(result)
+    if (speakers := len({side.speaker for side in used})) < min(count, 2):
+        raise InputError(
+            f"Training needs at least 2 speakers with {needs}, and the corpus has {speakers}."
+        )
+    return used, results
+
+
+def speech_cepstra(
+    analysis: Analysis, settings: CepstralSettings, least_seconds: float
+) -> np.ndarray | None:
+    """The cepstra of the speech frames, or None if there are too few."""
+    if not analysis.speech_seconds or analysis.speech_seconds < least_seconds:
+        return None
+    return cepstra(analysis, settings)[analysis.speech_frames]
+
+
+def sample_cepstra(
+    sides: Sequence[Side], settings: CepstralSettings, *, count: int, frames: int
+) -> tuple[list[Side], list[np.ndarray]]:
+    """Up to `count` sides with speech, and evenly spaced frames of each, up to `frames` in all."""
+    spoken = [side for side in sides if side.speech_seconds > 0]
+    share = max(frames // max(min(count, len(spoken)), 1), 1)
+
+    def sample(analysis: Analysis) -> np.ndarray | None:
+        speech = speech_cepstra(analysis, settings, 0)
+        if speech is None or len(speech) <= share:
+            return speech
+        return speech[np.arange(share) * len(speech) // share]
+
+    return measure_background(spoken, count, sample, "audio of speech")
