@@ -12,9 +12,6 @@ SAMPLE_RATE = 16_000
 Span = tuple[float, float]
 """Start and end, in seconds."""
 
-TranscriptChoice = Path | Literal["auto", "recognise", "none"]
-"""`auto` takes the transcript of the same name beside the audio, or else recognises the speech."""
-
 
 @dataclass(frozen=True)
 class Passage:
@@ -24,6 +21,10 @@ class Passage:
     span: Span | None = None
     speaker: str | None = None
     channel: int | None = None  # from 1
+
+
+TranscriptChoice = Path | tuple[Passage, ...] | Literal["auto", "recognise", "none"]
+"""`auto` takes the transcript of the same name beside the audio, or else recognises the speech."""
 
 
 @dataclass(frozen=True)

@@ -1,19 +1,183 @@
-"""Audio files of any common kind."""
+"""Audio files of any common kind, and samples in memory."""
 
+import io
+import wave
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO
 
-import av
 import numpy as np
 import soxr
 
+from idiovox.errors import InputError
+from idiovox.formats.files import reading
+from idiovox.formats.sphere import is_shortened, unshorten
 from idiovox.recording import SAMPLE_RATE
+
+if TYPE_CHECKING:
+    import av
+
+MAX_HOURS = 6
+MAX_CHANNEL_HOURS = 12
+MAX_CHANNELS = 32
+MIN_RATE, MAX_RATE = 4_000, 768_000
+
+AUDIO_SUFFIXES = frozenset(
+    """.3ga .3gp .aac .ac3 .aif .aifc .aiff .amr .au .avi .awb .caf .flac .gsm .m4a .m4b .m4v .mka
+    .mkv .mov .mp2 .mp3 .mp4 .mpeg .mpg .nist .oga .ogg .opus .sph .spx .w64 .wav .webm .wma .wmv
+    .wv .wv1 .wv2""".split()  # noqa: SIM905
+)
+"""What counts as audio when a folder is searched. A file named outright may end in anything."""
+
+_BLOCK = 65_536
+_AMR_PACKETS_A_SECOND = 50
 
 
 def read_audio(path: Path) -> np.ndarray:
     """Decode a file to float32 samples at SAMPLE_RATE, shaped (samples, channels)."""
-    with path.open("rb") as file, av.open(file, options={"protocol_whitelist": "none"}) as container:
+    with reading(path), path.open("rb") as file:
+        if is_shortened(file):
+            return _decode(io.BytesIO(unshorten(path, MAX_HOURS)), str(path))
+        return _decode(file, str(path))
+
+
+def to_sample_rate(samples: np.ndarray, rate: int) -> np.ndarray:
+    """Turn (samples,) or (samples, channels), integer or float, into float32 at SAMPLE_RATE."""
+    name = "the array"
+    if not isinstance(samples, np.ndarray) or samples.dtype.kind not in "iuf":
+        raise InputError(f"{name}: samples must be a NumPy array of integers or floats")
+    if samples.size == 0:
+        raise InputError(f"{name}: it holds no sound")
+    if samples.ndim not in (1, 2) or samples[0].size > MAX_CHANNELS:
+        raise InputError(
+            f"{name}: its shape is {samples.shape}, but must be (samples,) or (samples, channels), "
+            f"with at most {MAX_CHANNELS} channels"
+        )
+    if not isinstance(rate, int | float | np.integer | np.floating):
+        raise InputError(f"{name}: give its sample rate, in hertz")
+    columns = samples.reshape(len(samples), -1)
+    _check_rate(rate, name)
+    _check_length(len(columns) / rate, columns.shape[1], name)
+    zero, full_scale = _scale(samples)
+    blocks = (
+        np.ascontiguousarray((columns[start : start + _BLOCK] - zero) / full_scale, np.float32)
+        for start in range(0, len(columns), _BLOCK)
+    )
+    result = _resample(blocks, rate, columns.shape[1], name)
+    return result[:, 0] if samples.ndim == 1 else result
+
+
+def encode_wav(samples: np.ndarray) -> bytes:
+    """A 16-bit mono WAV file of float samples at SAMPLE_RATE. Channels are averaged."""
+    mono = samples.mean(axis=1) if samples.ndim == 2 else samples
+    buffer = io.BytesIO()
+    with wave.open(buffer, "wb") as file:
+        file.setparams((1, 2, SAMPLE_RATE, len(mono), "NONE", ""))
+        file.writeframes(np.clip(np.rint(mono * 32768), -32768, 32767).astype(np.int16).tobytes())
+    return buffer.getvalue()
+
+
+def _decode(file: BinaryIO, name: str) -> np.ndarray:
+    import av
+
+    try:
+        # With any protocol allowed, a playlist in disguise could read other files.
+        options = {"protocol_whitelist": "none"}
+        container = av.open(file, "r", options=options, metadata_errors="ignore")
+    except (av.FFmpegError, OSError) as error:
+        raise InputError(f"{name}: this is not an audio file, or it is damaged") from error
+    with container:
+        if not container.streams.audio:
+            raise InputError(f"{name}: the file holds no audio")
         stream = container.streams.audio[0]
-        to_float = av.AudioResampler(format="fltp", frame_size=65536)
-        frames = [*container.decode(stream), None]
-        blocks = [block.to_ndarray() for frame in frames for block in to_float.resample(frame)]
-        return soxr.resample(np.concatenate(blocks, axis=1).T, stream.rate, SAMPLE_RATE)
+        if stream.codec_context is None:
+            raise InputError(f"{name}: its audio coding is unknown; convert it to WAV")
+        _check_length((container.duration or 0) / av.time_base, stream.channels, name)
+        try:
+            frames = _frames(container, stream)
+            first = next(frames, None)
+            if first is None:
+                raise InputError(f"{name}: it holds no sound")
+            # Some headers are wrong about both, so ask a frame.
+            rate, channels = first.sample_rate, first.layout.nb_channels
+            _check_rate(rate, name)
+            if channels > MAX_CHANNELS:
+                raise InputError(f"{name}: it has {channels} channels; the limit is {MAX_CHANNELS}")
+            to_float = av.AudioResampler(format="flt", frame_size=_BLOCK)
+            blocks = (
+                block.to_ndarray().reshape(-1, channels)
+                for frame in chain([first], frames, [None])
+                for block in to_float.resample(frame)
+            )
+            return _resample(blocks, rate, channels, name)
+        except InputError:
+            raise
+        except (av.FFmpegError, OSError, ValueError) as error:
+            raise InputError(f"{name}: the audio is damaged or cut short") from error
+
+
+def _frames(
+    container: "av.container.InputContainer", stream: "av.AudioStream"
+) -> Iterator["av.AudioFrame"]:
+    import av
+
+    is_amr = stream.codec_context.name.startswith("amr")
+    for packet in container.demux(stream):
+        try:
+            frames = stream.decode(packet)
+        except av.FFmpegError:
+            # AMR codes silence in packets of a few bytes, which older FFmpeg can't decode.
+            if not (is_amr and packet.size <= 7):
+                raise
+            silence = np.zeros((1, stream.rate // _AMR_PACKETS_A_SECOND), np.float32)
+            frames = [av.AudioFrame.from_ndarray(silence, stream.format.name, "mono")]
+            frames[0].sample_rate = stream.rate
+        yield from frames
+
+
+def _resample(blocks: Iterable[np.ndarray], rate: float, channels: int, name: str) -> np.ndarray:
+    resampler = soxr.ResampleStream(rate, SAMPLE_RATE, channels)
+    result = bytearray()  # grows in place, where joining arrays would hold the audio twice
+    count = 0
+    for block in chain(blocks, [np.empty((0, channels), np.float32)]):
+        count += len(block)
+        _check_length(count / rate, channels, name)
+        if rate != SAMPLE_RATE:
+            block = resampler.resample_chunk(block, last=len(block) == 0)
+        if not np.isfinite(block).all():
+            raise InputError(f"{name}: some samples are not numbers (NaN or infinite)")
+        result += block.tobytes()
+    if not result:
+        raise InputError(f"{name}: it holds no sound")
+    return np.frombuffer(result, np.float32).reshape(-1, channels)
+
+
+def _scale(samples: np.ndarray) -> tuple[float, float]:
+    """The values that stand for silence and, counted from it, for full scale."""
+    if samples.dtype.kind == "f":
+        return 0.0, 1.0
+    half_range = 2.0 ** (8 * samples.itemsize - 1)
+    if samples.dtype.kind == "u":
+        return half_range, half_range
+    if samples.itemsize > 2:  # wide integers often hold narrower samples, as from a list
+        peak = max(int(samples.max()), -int(samples.min()))
+        return 0.0, next(scale for scale in (2.0**15, 2.0**31, half_range) if peak <= scale)
+    return 0.0, half_range
+
+
+def _check_rate(rate: float, name: str) -> None:
+    if not MIN_RATE <= rate <= MAX_RATE:
+        raise InputError(
+            f"{name}: the sample rate is {rate} Hz, but must be {MIN_RATE:,} to {MAX_RATE:,} Hz"
+        )
+
+
+def _check_length(seconds: float, channels: int, name: str) -> None:
+    if seconds > MAX_HOURS * 3600:
+        raise InputError(f"{name}: it is longer than the limit of {MAX_HOURS} hours; split it")
+    if seconds * channels > MAX_CHANNEL_HOURS * 3600:
+        raise InputError(
+            f"{name}: its {channels} channels together pass the limit of {MAX_CHANNEL_HOURS} "
+            "hours; save the speaker's channel alone"
+        )

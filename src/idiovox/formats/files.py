@@ -1,0 +1,84 @@
+"""Reading and writing files, with every failure told as one plain message."""
+
+import os
+import secrets
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from idiovox.errors import InputError
+
+MAX_TEXT_MEGABYTES = 100
+
+
+@contextmanager
+def reading(path: Path, max_megabytes: float = float("inf")) -> Iterator[None]:
+    """Check that `path` is a file with something in it, and report what stops its reading."""
+    try:
+        if not path.exists():
+            raise InputError(f"{path}: no such file")
+        if path.is_dir():
+            raise InputError(f"{path}: this is a folder, not a file")
+        if not path.is_file():
+            raise InputError(f"{path}: this is a pipe or a device; save its content to a file")
+        size = path.stat().st_size
+        if size == 0:
+            raise InputError(f"{path}: the file is empty")
+        if size > max_megabytes * 1e6:
+            raise InputError(f"{path}: the file is larger than the limit of {max_megabytes:,} MB")
+        yield
+    except OSError as error:
+        raise InputError(f"{path}: can't read the file: {error.strerror or error}") from error
+
+
+def read_text(path: Path, max_megabytes: float = MAX_TEXT_MEGABYTES) -> str:
+    """The text of a UTF-8 file, with plain line ends."""
+    with reading(path, max_megabytes):
+        try:
+            text = path.read_text(encoding="utf-8-sig")
+        except UnicodeDecodeError:
+            text = None
+    if text is None or "\0" in text:
+        raise InputError(f"{path}: this is not UTF-8 text; save it as UTF-8")
+    return text
+
+
+def numbered_lines(text: str) -> list[tuple[int, str]]:
+    """The lines that are not blank, stripped, each with its number from 1."""
+    lines = map(str.strip, text.split("\n"))
+    return [(number, line) for number, line in enumerate(lines, 1) if line]
+
+
+@contextmanager
+def atomic_write(path: Path, private: bool = False) -> Iterator[BinaryIO]:
+    """Give a binary file that takes the place of `path` only once it is whole.
+
+    Missing folders are made. A private file can be read by its owner alone.
+    """
+    try:
+        if path.exists() and not path.is_file():  # a rename would replace a device or a pipe
+            with path.open("wb") as file:
+                yield file
+            return
+        target = Path(os.path.realpath(path))
+        target.parent.mkdir(parents=True, exist_ok=True)
+        temporary = target.with_name(f".{secrets.token_hex(8)}.part")
+        mode = 0o600 if private else 0o666
+        try:
+            with open(temporary, "xb", opener=lambda name, how: os.open(name, how, mode)) as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            temporary.replace(target)
+        finally:
+            temporary.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"{path}: can't write the file: {error.strerror or error}") from error
+
+
+def write_text(path: Path, pieces: Iterable[str], private: bool = False) -> None:
+    """Write the pieces one after another as UTF-8, all or nothing."""
+    with atomic_write(path, private) as file:
+        # A file name that is not Unicode may have become an id.
+        file.writelines(piece.encode(errors="backslashreplace") for piece in pieces)

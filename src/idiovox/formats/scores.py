@@ -1,0 +1,162 @@
+"""Score files: our own table, and the Kaldi and NIST layouts that other systems use."""
+
+import math
+import re
+import sys
+from array import array
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from idiovox.errors import InputError
+from idiovox.formats.fields import listed, quoted
+from idiovox.formats.files import write_text
+from idiovox.formats.lists import (
+    SIDES,
+    header_roles,
+    parse_side,
+    read_rows,
+    split_sides,
+    with_sides,
+)
+from idiovox.recording import Trial
+
+Layout = Literal["idiovox", "kaldi", "nist"]
+
+_ABSTENTIONS = frozenset({"", "na", "n/a", "nan", "null", "none"})
+_NUMBER = "%.9g"
+_ROWS_AT_ONCE = 10_000
+
+
+@dataclass(frozen=True, eq=False)
+class ScoreTable:
+    """One row a trial. Columns are named as in the file, and NaN abstains."""
+
+    enroll: list[str]
+    test: list[str]
+    columns: dict[str, np.ndarray]
+
+
+def write_scores(path: Path, table: ScoreTable, layout: Layout = "idiovox") -> None:
+    """Write every column or, in Kaldi's and NIST's layouts, `llr_overall` (else the first).
+
+    Those two layouts can't abstain, so they get 0 there: a likelihood ratio of 1.
+    """
+    if layout not in ("idiovox", "kaldi", "nist"):
+        raise InputError(f"{path}: the layout must be idiovox, kaldi or nist, not {layout!r}")
+    forbidden = re.compile(r"^$|[\s,;\0]" if layout == "kaldi" else r"^\s*$|[\n\r\0]")
+    names = dict.fromkeys(chain(table.enroll, table.test))
+    if unfit := [name for name in names if forbidden.search(name)]:
+        raise InputError(f"{path}: the {layout} layout can't hold these ids: {listed(unfit)}")
+    if layout == "idiovox":
+        write_text(path, _own_lines(table))
+        return
+    column = table.columns.get("llr_overall", next(iter(table.columns.values())))
+    scores = (_NUMBER % score for score in np.where(np.isnan(column), 0.0, column).tolist())
+    if layout == "kaldi":
+        rows = zip(table.enroll, table.test, scores, strict=True)
+        write_text(path, (" ".join(row) + "\n" for row in rows))
+    else:
+        segments, sides = split_sides(table.test)
+        ids = map(_cell, table.enroll), map(_cell, segments), map(str.lower, sides)
+        lines = ("\t".join(row) + "\n" for row in zip(*ids, scores, strict=True))
+        write_text(path, chain(["modelid\tsegmentid\tside\tLLR\n"], lines))
+
+
+def read_scores(path: Path) -> ScoreTable:
+    """Read our table, or another system's scores as the one column `score`."""
+    rows = read_rows(path)
+    number, first = next(rows)
+    if roles := header_roles(first):
+        indices = [i for i, name in enumerate(first) if name and i not in roles.values()]
+        is_ours = first[roles["enroll"]].strip().lower() == "enroll"
+        names = [first[index].strip() for index in indices]
+        if not names or len(set(names)) < len(names):
+            raise InputError(f"{path}: the header must name each column of scores, once")
+        names = ["score"] if len(names) == 1 and not is_ours else names
+    else:
+        roles, score = _layout(first, f"{path}, line {number}")
+        indices, names, rows = [score], ["score"], chain([(number, first)], rows)
+    enroll, test, side = roles["enroll"], roles["test"], roles.get("side")
+    models, segments, sides, values = [], [], [], array("d")
+    for number, fields in rows:
+        if len(fields) < len(first) or any(fields[len(first) :]):
+            raise InputError(
+                f"{path}, line {number}: expected {len(first)} fields like the first line's, "
+                f"not {len(fields)}"
+            )
+        models.append(sys.intern(fields[enroll]))
+        segments.append(sys.intern(fields[test]))
+        if side is not None:
+            sides.append(parse_side(fields[side], path, number))
+        values.extend([_score(fields[index], path, number) for index in indices])
+    if not models:
+        raise InputError(f"{path}: there are no scores below the header")
+    columns = np.array(values).reshape(-1, len(names)).T.copy()
+    return ScoreTable(models, with_sides(segments, sides), dict(zip(names, columns, strict=True)))
+
+
+def join_trials(table: ScoreTable, trials: Sequence[Trial]) -> ScoreTable:
+    """The table's rows for the trials, in the trials' order."""
+    row_of: dict[tuple[str, str], int] = {}
+    for row, pair in enumerate(zip(table.enroll, table.test, strict=True)):
+        earlier = row_of.setdefault(pair, row)
+        if earlier != row and not all(
+            np.isclose(column[row], column[earlier], equal_nan=True)
+            for column in table.columns.values()
+        ):
+            raise InputError(f"the trial {quoted(' '.join(pair))} has two different scores")
+    enroll, test = [trial.enroll for trial in trials], [trial.test for trial in trials]
+    rows = np.array([row_of.get(pair, -1) for pair in zip(enroll, test, strict=True)], np.intp)
+    if missing := [f"{enroll[index]} {test[index]}" for index in np.flatnonzero(rows < 0)]:
+        raise InputError(
+            f"the scores lack {len(missing):,} of the {len(trials):,} trials: {listed(missing)}"
+        )
+    return ScoreTable(enroll, test, {name: column[rows] for name, column in table.columns.items()})
+
+
+def _own_lines(table: ScoreTable) -> Iterator[str]:
+    yield "\t".join(["enroll", "test", *map(_cell, table.columns)]) + "\n"
+    cells = {name: _cell(name) for name in {*table.enroll, *table.test}}
+    numbers = "\t".join([_NUMBER] * len(table.columns))
+    for start in range(0, len(table.enroll), _ROWS_AT_ONCE):
+        part = slice(start, start + _ROWS_AT_ONCE)
+        scores = zip(*(column[part].tolist() for column in table.columns.values()), strict=True)
+        yield "".join(
+            f"{cells[enroll]}\t{cells[test]}\t{(numbers % row).replace('nan', '')}\n"
+            for enroll, test, row in zip(table.enroll[part], table.test[part], scores, strict=True)
+        )
+
+
+def _cell(text: str) -> str:
+    needs_quotes = '"' in text or "\t" in text or text.startswith(" ")
+    return '"' + text.replace('"', '""') + '"' if needs_quotes else text
+
+
+def _layout(fields: list[str], where: str) -> tuple[dict[str, int], int]:
+    """The columns of a file with no header: those of the ids, and that of the score."""
+    match fields:
+        case [_, _, side, _] if side in SIDES:
+            return {"enroll": 0, "test": 1, "side": 2}, 3
+        case [_, _, _] | [_, _, _, "target" | "nontarget"]:
+            return {"enroll": 0, "test": 1}, 2
+    raise InputError(
+        f"{where}: {quoted(' '.join(fields))} is neither a header that starts 'enroll test' "
+        "nor a score in Kaldi's layout, 'ENROLL TEST SCORE', or NIST's"
+    )
+
+
+def _score(text: str, path: Path, number: int) -> float:
+    try:
+        score = float(text)
+    except ValueError:
+        score = math.nan if text.strip().lower() in _ABSTENTIONS else math.inf
+    if math.isinf(score):
+        raise InputError(
+            f"{path}, line {number}: the score {quoted(text)} is not a finite number such as -1.5"
+        )
+    return score
