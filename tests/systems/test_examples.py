@@ -15,6 +15,7 @@ from idiovox.systems.examples import ExampleSettings, StretchedSettings
 from idiovox.systems.examples.scoring import Scoring, match_with_backoff
 from idiovox.systems.examples.stretched import stretch
 from idiovox.systems.examples.tokens import UNITS, find_tokens
+from idiovox.systems.feature_mapping import FeatureMappingSettings
 
 PAPER, STRETCHED = ExampleSettings(), StretchedSettings()
 VARIANTS = [
@@ -169,6 +170,26 @@ def test_the_pseudo_speaker_scores_zero_against_anyone():
     assert not system.score([system.background], profiles(system, 0)).any()
     raw = replace(system, settings=replace(PAPER, normalisation="none"))
     assert raw.score([system.background], profiles(system, 0)).all()
+
+
+def test_feature_mapping_brings_two_channels_closer():
+    def flattened(analysis):
+        return replace(analysis, spectrum=analysis.spectrum / 2)
+
+    labelled = [replace(side, channel_label="wide") for side in sides()] + [
+        replace(side, load=lambda side=side: flattened(side.load()), channel_label="flat")
+        for side in sides()
+    ]
+    plain = fitted(PAPER).space
+    mapped = replace(PAPER, mapping=FeatureMappingSettings(2, components=4)).fit(labelled).space
+    analysis = speech(0, 0)
+    before, after = (
+        np.abs(space.frames(analysis) - space.frames(flattened(analysis)))[
+            analysis.speech_frames
+        ].mean()
+        for space in (plain, mapped)
+    )
+    assert after < 0.8 * before
 
 
 def test_stretching_averages_equal_parts():

@@ -1,7 +1,7 @@
 """The paper's system: each test token is aligned with every instance of it in the enrolment."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import product
 from typing import Literal, get_args
 
@@ -9,15 +9,15 @@ import numpy as np
 
 from idiovox.analysis import Analysis
 from idiovox.errors import InputError
-from idiovox.frontend.cepstra import CepstralSettings, cepstra
-from idiovox.phones import PHONES
-from idiovox.scorers.discriminant import Scatter
+from idiovox.frontend.cepstra import CepstralSettings
 from idiovox.scorers.sequences import Alignment, Sequences
 from idiovox.stored import stored
 from idiovox.systems.base import Profile, Side, spread_over_speakers
 from idiovox.systems.examples.matches import Match, closest_matches
 from idiovox.systems.examples.scoring import SCORE_NAMES, Scoring, match_with_backoff
+from idiovox.systems.examples.space import FrameSpace
 from idiovox.systems.examples.tokens import UNITS, token_table
+from idiovox.systems.feature_mapping import FeatureMappingSettings
 
 Normalisation = Literal["none", "background", "znorm"]
 PAPER_CEPSTRA = CepstralSettings(filters=24, first=0, last=19, differences=1)
@@ -37,8 +37,9 @@ class ExampleSettings:
     normalisation: Normalisation = "znorm"  # each step includes the one before
     background_sides: int = 8
     cohort_sides: int = 30
+    mapping: FeatureMappingSettings = field(default_factory=lambda: FeatureMappingSettings(0))
     lda_dimensions: int = 0  # 0 keeps the Euclidean metric
-    metric_sides: int = 200
+    metric_sides: int = 200  # that the mapping and the metric learn from
     min_seconds: float = 1.0
 
     def __post_init__(self) -> None:
@@ -57,11 +58,8 @@ class ExampleSettings:
     def fit(self, sides: Sequence[Side]) -> "ExampleSystem":
         spoken = [side for side in sides if side.speech_seconds >= max(self.min_seconds, 0.01)]
         background_sides, cohort_sides = self._held_out(spoken)
-        space = FrameSpace(self.cepstra)
-        if self.lda_dimensions:
-            space = space.with_metric(
-                spread_over_speakers(spoken, self.metric_sides), self.lda_dimensions
-            )
+        space = FrameSpace(self.cepstra).with_mapping(spoken, self.metric_sides, self.mapping)
+        space = space.with_metric(spoken, self.metric_sides, self.lda_dimensions)
         background = self.examples(space, [side.load() for side in background_sides])
         cohort = tuple(self.examples(space, [side.load()]) for side in cohort_sides)
         baselines = np.array([self.compare(background, member) for member in cohort])
@@ -71,7 +69,7 @@ class ExampleSettings:
             )
         return ExampleSystem(self, space, background, cohort, baselines)
 
-    def examples(self, space: "FrameSpace", analyses: Sequence[Analysis]) -> Profile:
+    def examples(self, space: FrameSpace, analyses: Sequence[Analysis]) -> Profile:
         """The speech frames of some recordings, with a table of tokens for each unit."""
         examples = {"frames": np.vstack([space.frames(a)[a.speech_frames] for a in analyses])}
         for unit in self.tokens:
@@ -103,30 +101,6 @@ class ExampleSettings:
             spread_over_speakers([s for s in sides if s.speaker in names], self.background_sides),
             spread_over_speakers([s for s in sides if s.speaker not in names], self.cohort_sides),
         )
-
-
-@stored("frame_space")
-@dataclass(frozen=True, eq=False)
-class FrameSpace:
-    """The features between which distances are Euclidean."""
-
-    cepstra: CepstralSettings
-    metric: np.ndarray | None = None
-
-    def frames(self, analysis: Analysis) -> np.ndarray:
-        frames = cepstra(analysis, self.cepstra)
-        return frames if self.metric is None else frames @ self.metric
-
-    def with_metric(self, sides: Sequence[Side], dimensions: int) -> "FrameSpace":
-        """Add the linear discriminants of speakers, among frames of the same phone."""
-
-        def batch(side: Side) -> tuple[str, np.ndarray, np.ndarray]:
-            analysis = side.load()
-            phones = np.repeat(analysis.phones, analysis.durations)
-            return side.speaker, self.frames(analysis)[analysis.speech_frames], phones
-
-        metric = Scatter.of(map(batch, sides), len(PHONES)).shared_metric(dimensions)
-        return replace(self, metric=metric.astype(np.float32))
 
 
 @stored("examples_system")
