@@ -87,9 +87,7 @@ class SpeakerSvms:
         for start, stop in pairwise(np.cumsum([0, *(len(np.atleast_2d(e)) for e in enrolments)])):
             positives = vectors[start:stop]
             own = kernel_values(positives, positives, self.gamma)
-            # Rounding hides a batch's last digits from the solver, whose path they could change.
-            rows = (values.astype(np.float32) for values in (cross[start:stop], own))
-            machine = self.trainer.train(*rows)
+            machine = self.trainer.train(cross[start:stop], own)
             arrays = {name: np.atleast_1d(value) for name, value in machine._asdict().items()}
             models.append(arrays | {"examples": positives})
         return models
@@ -108,8 +106,10 @@ class SpeakerSvms:
         """(models, probes) T-normed distances from the hyperplanes."""
         if not models or not probes:
             return np.zeros((len(models), len(probes)))
-        examples = np.vstack([model["examples"] for model in models])
-        own = kernel_values(examples, _stack(probes, "vector"), self.gamma)
+        # In float64, so that a pair scores the same in any batch.
+        examples = np.vstack([model["examples"] for model in models], dtype=float)
+        tests = np.stack([probe["vector"] for probe in probes], dtype=float)
+        own = kernel_values(examples, tests, self.gamma)
         own *= np.concatenate([model["positives"] for model in models])[:, None]
         firsts = np.cumsum([0, *(len(model["positives"]) for model in models[:-1])])
         distances = np.add.reduceat(own, firsts) + _stack(models, "offset")

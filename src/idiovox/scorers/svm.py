@@ -25,7 +25,7 @@ class Trainer:
     gram: np.ndarray  # (background, background) float64 kernel values
     cost: float  # of a misclassified negative
     positive_bias: float = 500  # a misclassified positive costs this many times as much
-    tolerance: float = 1e-3
+    tolerance: float = 1e-5  # tight, so that rounding in the kernel values can't grow in a score
 
     def train(
         self, cross: np.ndarray, own: np.ndarray, left_out: np.ndarray | None = None
@@ -56,20 +56,9 @@ class Trainer:
         return Machine(coefficients[:size] / length, coefficients[size:] / length, offset / length)
 
 
-def products(left: np.ndarray, right: np.ndarray) -> np.ndarray:
-    """All dot products, in float64 so that batches don't matter, and in bounded memory."""
-    total = np.zeros((len(left), len(right)))
-    width = max((1 << 18) // (len(left) + len(right)), 512)
-    for start in range(0, left.shape[1], width):
-        block = left[:, start : start + width].astype(float)
-        other = block if right is left else right[:, start : start + width].astype(float)
-        total += block @ other.T
-    return total
-
-
 def kernel_values(left: np.ndarray, right: np.ndarray, gamma: float | None) -> np.ndarray:
     """(left, right) values of the linear kernel or, given `gamma`, of exp(−gamma |x − y|²)."""
-    values = products(left, right)
+    values = (left @ right.T).astype(float)
     if gamma is None:
         return values
     return np.exp(gamma * (2 * values - squared_lengths(left)[:, None] - squared_lengths(right)))

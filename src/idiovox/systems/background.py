@@ -17,7 +17,8 @@ def measure_background(
     sides: Sequence[Side], count: int, measure: Callable[[Analysis], T | None], needs: str
 ) -> tuple[list[Side], list[T]]:
     """Up to `count` sides on which `measure` doesn't abstain, and what it gives for each."""
-    used, results = [], []
+    used: list[Side] = []
+    results: list[T] = []
     for side in spread_over_speakers(sides, len(sides)):
         if len(used) == count:
             break

@@ -29,7 +29,10 @@ class CepstralMeans:
 
     def frames(self, analysis: Analysis) -> np.ndarray | None:
         speech = speech_cepstra(analysis, self.settings.cepstra, self.settings.least_seconds)
-        return self.mapping.apply(speech) if self.mapping and speech is not None else speech
+        if speech is None:
+            return None
+        kept = speech[:: self.settings.frame_step]
+        return self.mapping.apply(kept) if self.mapping else kept
 
     def statistics(self, analysis: Analysis) -> np.ndarray | None:
         frames = self.frames(analysis)
@@ -52,6 +55,7 @@ class BackgroundMixtureSettings:
     relevance: float = 16
     mapping: FeatureMappingSettings = field(default_factory=lambda: FeatureMappingSettings(0))
     least_seconds: float = 1  # of speech, below which a recording is passed over
+    frame_step: int = 1  # 2 scores every other frame, in half the time
     background: int = 400  # sides to learn from
     frames: int = 250_000  # drawn from them
     iterations: int = 10

@@ -9,7 +9,13 @@ from idiovox.analysis import Analysis
 from idiovox.scorers.speaker_svms import SpeakerSvms, SvmOptions
 from idiovox.stored import stored
 from idiovox.systems.background import measure_background
-from idiovox.systems.base import Profile, Representation, RepresentationSettings, Side
+from idiovox.systems.base import (
+    Profile,
+    Representation,
+    RepresentationSettings,
+    Side,
+    pooled_vector,
+)
 
 
 def split_side(analysis: Analysis, pieces: int) -> list[Analysis]:
@@ -18,11 +24,6 @@ def split_side(analysis: Analysis, pieces: int) -> list[Analysis]:
         return [Analysis.of_words(part.tolist()) for part in np.array_split(analysis.words, pieces)]
     seconds = analysis.speech_seconds / pieces
     return [analysis.excerpt(seconds, position) for position in np.linspace(0, 1, pieces)]
-
-
-def pooled_vector(features: Representation, analyses: Sequence[Analysis]) -> np.ndarray | None:
-    found = [each for each in map(features.statistics, analyses) if each is not None]
-    return features.vector(np.sum(found, axis=0)) if found else None
 
 
 @stored("fitted-svm")
