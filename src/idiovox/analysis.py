@@ -41,7 +41,16 @@ class Analysis:
         table = np.zeros((0, 0), np.float16)
         bounds = np.zeros((0, 4), np.int32)
         return cls(
-            np.array(words, str), indices, bounds, indices, indices, table, track, track, table, "given"
+            np.array(words, str),
+            indices,
+            bounds,
+            indices,
+            indices,
+            table,
+            track,
+            track,
+            table,
+            "given",
         )
 
     @property
@@ -57,6 +66,11 @@ class Analysis:
     def speech_seconds(self) -> float:
         """Time spent in phones, so without pauses."""
         return float(self.durations.sum()) / FRAME_RATE
+
+    @property
+    def share_in_words(self) -> float:
+        """How much of the speech the words account for."""
+        return float(self.durations[self.phone_words >= 0].sum() / max(self.durations.sum(), 1))
 
     @property
     def speech_frames(self) -> np.ndarray:

@@ -1,8 +1,12 @@
 """An analysis as a table of syllables, and as tiers of labelled intervals."""
 
+from pathlib import Path
+
 import numpy as np
 
 from idiovox.analysis import FRAME_RATE, Analysis
+from idiovox.formats.table import write_table
+from idiovox.formats.textgrid import write_textgrid
 from idiovox.frontend.measures import count_frames, levels, shapes, spell_pattern
 from idiovox.frontend.stylise import DOUBLED_LABEL, HALVED_LABEL, stylise, to_hertz
 from idiovox.frontend.syllables import Syllables, syllabify
@@ -34,6 +38,13 @@ HEADER = (
     *(f"energy_{slope}_slope_db_per_s" for slope in _SLOPES),
     "energy_pattern",
 )
+
+
+def write_analysis(analysis: Analysis, folder: Path, name: str) -> None:
+    """Write NAME.TextGrid and NAME.csv."""
+    end = float(analysis.seconds(np.array(len(analysis.energy))))
+    write_textgrid(folder / f"{name}.TextGrid", tiers(analysis), end)
+    write_table(folder / f"{name}.csv", *syllable_table(analysis))
 
 
 def syllable_table(analysis: Analysis) -> tuple[list[str], list[list[Cell]]]:

@@ -21,6 +21,11 @@ def stored(tag: str) -> Callable[[type[T]], type[T]]:
     return register
 
 
+def stored_class(tag: str) -> Any:
+    """The class with this tag, or None."""
+    return _CLASSES.get(tag)
+
+
 def pack(value: Any, arrays: dict[str, np.ndarray], name: str = "") -> Any:
     """Turn a value into plain JSON data, moving its arrays into `arrays`."""
 

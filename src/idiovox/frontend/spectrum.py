@@ -29,20 +29,22 @@ BAND_MELS = np.linspace(to_mel(BAND_RANGE[0]), to_mel(BAND_RANGE[1]), BANDS + 2)
 
 
 def spectrum_and_energy(samples: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Log mel-band power (frames, BANDS), and RMS level in dB, in 25 ms Hamming windows."""
+    """Log mel-band power (frames, BANDS), and RMS level in dB, in 25 ms Hann windows."""
     from scipy.fft import rfft
 
     count = len(samples) // HOP
     padded = np.pad(samples, ((WINDOW - HOP) // 2, WINDOW))
     frames = np.lib.stride_tricks.sliding_window_view(padded, WINDOW)[::HOP][:count]
-    window = np.hamming(WINDOW).astype(np.float32)
+    window = np.hanning(WINDOW).astype(np.float32)
     hertz = np.fft.rfftfreq(FFT_SIZE, 1 / SAMPLE_RATE)
     filters = triangles(to_mel(hertz), *BAND_RANGE, BANDS)
     spectrum, energy = np.empty((count, BANDS), np.float16), np.empty(count, np.float32)
     for start in range(0, count, BLOCK):
         block = frames[start : start + BLOCK]
         block = (block - block.mean(axis=1, keepdims=True)) * window
-        spectrum[start : start + BLOCK] = np.log(np.abs(rfft(block, FFT_SIZE)) ** 2 @ filters + FLOOR)
+        spectrum[start : start + BLOCK] = np.log(
+            np.abs(rfft(block, FFT_SIZE)) ** 2 @ filters + FLOOR
+        )
         energy[start : start + BLOCK] = 10 * np.log10((block**2).mean(axis=1) + 1e-10)
     return spectrum, energy
 
@@ -53,3 +55,19 @@ def levelled(samples: np.ndarray) -> np.ndarray:
     level = np.sqrt(np.einsum("i,i", centred, centred, dtype=np.float64) / len(centred))
     centred *= np.float32(0.1 / max(level, 1e-9))
     return centred
+
+
+def without_channel(spectrum: np.ndarray) -> np.ndarray:
+    """Subtract each band's level over the 17 s around, as the aligner's network expects.
+
+    The level is a mean of amplitudes, so it follows the speech whatever the share of silence.
+    """
+    values = spectrum.astype(np.float32)
+    starts = np.arange(0, len(values), FRAME_RATE)
+    lengths = np.diff(starts, append=len(values))
+    totals = np.c_[np.add.reduceat(np.exp(values / 2), starts), lengths].cumsum(axis=0)
+    totals, seconds = np.pad(totals, ((1, 0), (0, 0))), np.arange(len(starts))
+    around = totals[np.minimum(seconds + 9, len(starts))] - totals[np.maximum(seconds - 8, 0)]
+    level = 2 * np.log(around[:, :-1] / around[:, -1:])
+    values -= level.astype(np.float32).repeat(lengths, axis=0)
+    return values

@@ -1,10 +1,12 @@
-"""DET and Tippett plots of columns of scores. Save one with `figure.savefig(path)`."""
+"""DET and Tippett plots of columns of scores."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from idiovox.formats.files import atomic_write
 from idiovox.metrics.roc import threshold_curve
 
 if TYPE_CHECKING:
@@ -49,6 +51,14 @@ def tippett_plot(columns: Mapping[str, np.ndarray], is_target: np.ndarray) -> "F
     axes.axvline(0, color="grey", linewidth=0.8)
     _legend(figure, curves)
     return figure
+
+
+def save_plots(folder: Path, columns: Mapping[str, np.ndarray], is_target: np.ndarray) -> None:
+    """Write det.png and tippett.png, without the columns that always abstain."""
+    answering = {name: each for name, each in columns.items() if not np.isnan(each).all()}
+    for name, plot in (("det", det_plot), ("tippett", tippett_plot)):
+        with atomic_write(folder / f"{name}.png") as file:
+            plot(answering, is_target).savefig(file, format="png", dpi=150)
 
 
 def _canvas(across: str, up: str) -> tuple["Figure", "Axes"]:

@@ -9,7 +9,10 @@ import numpy as np
 from idiovox.analysis import Analysis
 
 Profile = dict[str, np.ndarray]
-"""All that a system needs of one speaker to score them, as enrolment or as test. Numeric arrays."""
+"""All that a system needs of one speaker to score them, as enrolment or as test. Numeric arrays.
+
+A system may add `novelty`: one number that grows with the speech's distance from the background.
+"""
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +64,11 @@ class Representation(Protocol):
 
     def parts(self) -> tuple[Sequence[str], np.ndarray]:
         """Names of the habits measured, and for each dimension the index of its name."""
+
+
+def pooled_vector(features: Representation, analyses: Sequence[Analysis]) -> np.ndarray | None:
+    found = [each for each in map(features.statistics, analyses) if each is not None]
+    return features.vector(np.sum(found, axis=0)) if found else None
 
 
 class SystemSettings(Protocol):

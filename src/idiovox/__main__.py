@@ -1,0 +1,3 @@
+from idiovox.cli import main
+
+main()

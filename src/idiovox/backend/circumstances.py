@@ -1,0 +1,53 @@
+"""What the calibration knows of a speaker's recordings: how much there is, and how good it is."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from idiovox.analysis import Analysis
+from idiovox.frontend.spectrum import BAND_MELS, to_mel
+
+FILLERS = ("uh", "um", "mm", "hmm", "mm-hmm", "uh-huh")
+
+
+class Circumstances(NamedTuple):
+    """Those of sound are NaN for a transcript alone."""
+
+    log_seconds: float
+    log_recordings: float
+    clarity: float  # dB from the quietest frames to the loudest
+    treble: float  # dB above 4.5 kHz, against the telephone band; low on a narrow line
+    bass: float  # the same below 200 Hz
+    share_in_words: float
+    log_words: float
+    has_fillers: float
+
+
+OF_SOUND = Circumstances._fields[:6]
+OF_WORDS = ("log_words", "log_recordings", "has_fillers")
+
+
+def circumstances(analyses: Sequence[Analysis]) -> Circumstances:
+    words = np.concatenate([analysis.words for analysis in analyses])
+    log_recordings = np.log(len(analyses))
+    of_words = np.log(max(len(words), 1)), float(np.isin(words, FILLERS).sum() > 0.005 * len(words))
+    spoken = [analysis for analysis in analyses if analysis.speech_seconds]
+    if not spoken:
+        return Circumstances(np.nan, log_recordings, np.nan, np.nan, np.nan, np.nan, *of_words)
+    seconds = [analysis.speech_seconds for analysis in spoken]
+    quality = np.average([_quality(analysis) for analysis in spoken], axis=0, weights=seconds)
+    return Circumstances(np.log(sum(seconds)), log_recordings, *quality, *of_words)  # type: ignore[call-arg]
+
+
+def _quality(analysis: Analysis) -> tuple[float, ...]:
+    frames = analysis.speech_frames
+    quiet, loud = np.percentile(analysis.energy[frames], [3, 97])
+    spectrum = analysis.spectrum[frames[:: len(frames) // 2000 + 1]]
+    level = 10 / np.log(10) * spectrum.mean(axis=0, dtype=np.float64)
+
+    def band(low: float, high: float) -> float:
+        return level[(to_mel(low) < BAND_MELS) & (to_mel(high) > BAND_MELS)].mean()
+
+    middle = band(400, 3000)
+    return loud - quiet, band(4500, 7000) - middle, band(0, 200) - middle, analysis.share_in_words

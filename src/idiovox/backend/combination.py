@@ -1,0 +1,154 @@
+"""The back end: every system calibrated, then fused into style, voice and overall, and bounded."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from idiovox.backend.bound import elub
+from idiovox.backend.calibration import Calibration, side_information
+from idiovox.backend.circumstances import OF_SOUND, OF_WORDS
+from idiovox.backend.fusion import Fusion
+from idiovox.backend.trials import ScoredTrials, Validation
+from idiovox.evidence import ANSWERS
+from idiovox.stored import stored
+
+# A system calibrated on another corpus may repeat what the rest say, and we can't measure that.
+ADDED_WEIGHT = 0.5
+
+
+class Linear(NamedTuple):
+    """A log ratio in terms of the raw scores: the sum of slope × score, plus the offset."""
+
+    slopes: dict[str, np.ndarray]  # NaN where the system abstains
+    offset: np.ndarray
+
+    def value(self, scores: Mapping[str, np.ndarray]) -> np.ndarray:
+        parts = np.array([slope * scores[name] for name, slope in self.slopes.items()])
+        return np.where(np.isnan(parts).all(axis=0), np.nan, np.nansum(parts, axis=0) + self.offset)
+
+
+@stored("combination")
+@dataclass(frozen=True, eq=False)
+class Combination:
+    fused: tuple[str, ...]  # systems that were validated together
+    added: tuple[str, ...]  # and those validated on another corpus
+    measures: tuple[str, ...]
+    fusion: Fusion | None  # None if nothing is fused
+
+
+@stored("backend")
+@dataclass(frozen=True, eq=False)
+class Backend:
+    calibrations: dict[str, Calibration]
+    combinations: dict[str, Combination]
+    bounds: dict[str, tuple[float, float]]  # natural log, for each answer and system
+    style: tuple[str, ...]  # the systems that the same text would mislead
+
+    @classmethod
+    def fit(
+        cls,
+        validations: Sequence[Validation],
+        answers: Mapping[str, str],
+        with_side_information: bool,
+    ) -> Self:
+        """The first validation's systems are fused; `answers` says which each system belongs to."""
+
+        def known(held_out: Validation) -> tuple[str, ...]:
+            has_sound = not np.isnan(held_out.trials.measures(OF_SOUND[:1])).all()
+            return OF_SOUND if has_sound else OF_WORDS
+
+        def measures(held_out: Validation) -> tuple[str, ...]:
+            return known(held_out) if with_side_information else ()
+
+        source = {name: each for each in validations for name in each.trials.scores}
+        calibrations = {
+            name: Calibration.fit(name, each, known(each)[0], measures(each))
+            for name in answers
+            if (each := source.get(name))
+        }
+        backend = cls(calibrations, {}, {}, tuple(n for n in calibrations if answers[n] == "style"))
+        main = validations[0]
+        ratios = backend.log_ratios(main.trials)
+        combinations = {}
+        for answer in ANSWERS:
+            members = [name for name in calibrations if answer in ("overall", answers[name])]
+            fused = tuple(name for name in members if source[name] is main)
+            added = tuple(name for name in members if name not in fused)
+            fusion = None
+            if fused:
+                side = side_information(main.trials.measures(measures(main)))
+                fusion = Fusion.fit(
+                    np.column_stack([ratios[n] for n in fused]), main.is_target, side
+                )
+            if members:
+                combinations[answer] = Combination(fused, added, measures(main), fusion)
+
+        backend, bounds = replace(backend, combinations=combinations), {}
+        for held_out in reversed(validations):
+            weights = held_out.independent_weights()
+            for name, llrs in backend.log_ratios(held_out.trials).items():
+                bounds[name] = elub(llrs, held_out.is_target, weights)
+        return replace(backend, bounds=bounds)
+
+    def log_ratios(self, trials: ScoredTrials, *, cautious: bool = True) -> dict[str, np.ndarray]:
+        """Natural logs for the answers, then the systems. Without caution, unshrunk and unbounded."""
+        ratios = {
+            name: each.value(trials.scores) for name, each in self.linear(trials, cautious).items()
+        }
+        if not (cautious and self.bounds):
+            return ratios
+        for name, values in ratios.items():
+            values.clip(*self.bounds[name], out=values)
+        for answer, combination in self.combinations.items():
+            # Where one added system answers alone, only its own validation speaks for the ratio.
+            alone = np.isnan([ratios[n] for n in combination.fused if n in ratios]).all(axis=0)
+            for name in set(combination.added) & set(ratios):
+                ratios[answer] = np.where(alone, ratios[name], ratios[answer])
+        return ratios
+
+    def trust(self, trials: ScoredTrials) -> dict[str, np.ndarray]:
+        """The factor by which novelty shrinks each system's evidence; NaN where none is left."""
+        return {name: self.calibrations[name].terms(trials)[2] for name in trials.scores}
+
+    def linear(self, trials: ScoredTrials, cautious: bool = True) -> dict[str, Linear]:
+        """Each ratio before its bound. Systems that the trials lack are left out."""
+        systems, trusts = {}, {}
+        for name in (name for name in self.calibrations if name in trials.scores):
+            slope, offset, trust = self.calibrations[name].terms(trials)
+            ratio = slope * trials.scores[name] + offset
+            if name in self.style:
+                trust = trust * np.where(ratio > 0, 1 - (2 * trials.shared_text).clip(max=1), 1)
+            trust = trusts[name] = np.where(np.isnan(ratio), np.nan, trust if cautious else 1)
+            systems[name] = Linear({name: trust * slope}, trust * offset)
+        answers = {
+            name: _combined(each, trials, systems, trusts)
+            for name, each in self.combinations.items()
+        }
+        return {name: each for name, each in answers.items() if each.slopes} | systems
+
+
+def _combined(
+    combination: Combination,
+    trials: ScoredTrials,
+    systems: Mapping[str, Linear],
+    trusts: Mapping[str, np.ndarray],
+) -> Linear:
+    weights: dict[str, np.ndarray] = {}
+    offset = np.zeros(len(trials.shared_text))
+    accompanied = offset > 0
+    if combination.fusion and set(combination.fused) <= set(systems):
+        side = side_information(trials.measures(combination.measures))
+        table, offset = combination.fusion.terms(side)
+        weights = dict(zip(combination.fused, table.T, strict=True))
+        trust = np.column_stack([trusts[name] for name in combination.fused])
+        offset = offset * np.nansum(table * trust, axis=1) / table.sum(axis=1)
+        accompanied = ~np.isnan(trust).all(axis=1)
+    weights |= {
+        n: np.where(accompanied, ADDED_WEIGHT, 1) for n in combination.added if n in systems
+    }
+    return Linear(
+        {name: weight * systems[name].slopes[name] for name, weight in weights.items()},
+        offset + np.nansum([weight * systems[n].offset for n, weight in weights.items()], axis=0),
+    )

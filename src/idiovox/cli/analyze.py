@@ -1,0 +1,33 @@
+"""`idiovox analyze`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from idiovox.cli.app import Jobs, ModelFile, Select, Transcript, batch
+
+
+def analyze(
+    recordings: Annotated[list[Path], typer.Argument(help="Audio files, or a corpus.")],
+    output: Annotated[Path, typer.Option("-o", "--output", metavar="DIR")],
+    model: ModelFile = None,
+    transcript: Transcript = None,
+    select: Select = None,
+    jobs: Jobs = None,
+) -> None:
+    """Write each recording's words, syllables and phones as a TextGrid, and a row a syllable as CSV."""
+    from idiovox.annotate import annotate
+
+    with batch() as on_error:
+        written = annotate(
+            recordings,
+            output,
+            model=model,
+            transcript=transcript,
+            select=select,
+            jobs=jobs,
+            on_error=on_error,
+        )
+        for line in written:
+            print(line)

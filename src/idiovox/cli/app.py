@@ -1,0 +1,80 @@
+"""The application, and the options and habits that its commands share."""
+
+import json
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+ModelFile = Annotated[
+    Path | None, typer.Option("--model", metavar="FILE", help="A model other than the shipped one.")
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Jobs = Annotated[int | None, typer.Option(min=1, help="Processes to use; by default, one a core.")]
+TrialsFile = Annotated[Path, typer.Option("--trials", metavar="FILE", help="The trial list.")]
+Transcript = Annotated[
+    str | None,
+    typer.Option(
+        metavar="FILE|recognise|none",
+        help="By default, the transcript beside the audio, or else recognition.",
+    ),
+]
+CorpusTranscript = Annotated[
+    str | None, typer.Option("--transcript", metavar="recognise|none", help="For every recording.")
+]
+Select = Annotated[
+    str | None,
+    typer.Option(
+        metavar="SELECTION",
+        help="channel=2, time=12-40,55-80, voice=1, rttm=FILE:NAME or tier=FILE:NAME.",
+    ),
+]
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"idiovox {version('idiovox')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Print it.")
+    ] = False,
+) -> None:
+    """Weigh whether recordings hold the same speaker, by speaking style and by voice."""
+
+
+def complain(error: Exception) -> None:
+    print(f"idiovox: {error}", file=sys.stderr)
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, indent=2, allow_nan=False))
+
+
+@contextmanager
+def batch() -> Iterator[Callable[[Exception], None]]:
+    """Give an `on_error` that names each bad file. If there was one, the run ends with exit 1."""
+    failures = []
+
+    def on_error(error: Exception) -> None:
+        failures.append(error)
+        complain(error)
+
+    yield on_error
+    if failures:
+        raise typer.Exit(1)

@@ -1,0 +1,100 @@
+"""`idiovox train`, `score` and `evaluate`."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+import idiovox
+from idiovox.cli.app import AsJson, CorpusTranscript, Jobs, ModelFile, TrialsFile, batch, print_json
+
+CORPUS_HELP = "A CSV manifest, a Kaldi data directory, or a folder with one subfolder a speaker."
+
+
+def train(
+    corpora: Annotated[list[Path], typer.Argument(metavar="CORPUS...", help=CORPUS_HELP)],
+    output: Annotated[Path, typer.Option("-o", "--output", metavar="MODEL")],
+    recipe: Annotated[str, typer.Option(metavar="default|paper|FILE.toml")] = "default",
+    population: Annotated[str | None, typer.Option(help="Who the speakers are, in words.")] = None,
+    transcript: CorpusTranscript = None,
+    jobs: Jobs = None,
+) -> None:
+    """Train and calibrate a model on labelled recordings."""
+    with batch() as on_error:
+        model = idiovox.train(
+            corpora,
+            recipe=recipe,
+            transcript=transcript,
+            population=population,
+            jobs=jobs,
+            on_error=on_error,
+        )
+        model.save(output)
+        figures = model.validation.figures()
+        print(f"{output}: {', '.join(model.systems)}, from {len(model.speakers)} speakers.")
+        print(
+            f"On held-out speakers, at all lengths: EER {figures['eer']:.1%}, Cllr {figures['cllr']:.2f}."
+        )
+
+
+def score(
+    corpus: Annotated[Path, typer.Argument(help=CORPUS_HELP)],
+    trials: TrialsFile,
+    output: Annotated[Path, typer.Option("-o", "--output", metavar="SCORES.tsv")],
+    test_corpus: Annotated[Path | None, typer.Argument(help="If the tests lie elsewhere.")] = None,
+    model: ModelFile = None,
+    enrolments: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Lists each model's recordings.")
+    ] = None,
+    raw: Annotated[bool, typer.Option("--raw", help="Write uncalibrated scores.")] = False,
+    layout: Annotated[Literal["idiovox", "kaldi", "nist"], typer.Option()] = "idiovox",
+    transcript: CorpusTranscript = None,
+    jobs: Jobs = None,
+) -> None:
+    """Write natural-log likelihood ratios for a list of trials."""
+    from idiovox.formats.scores import write_scores
+
+    with batch() as on_error:
+        table = idiovox.score(
+            corpus,
+            test_corpus,
+            trials=trials,
+            model=model,
+            enrolments=enrolments,
+            transcript=transcript,
+            raw=raw,
+            jobs=jobs,
+            on_error=on_error,
+        )
+        write_scores(output, table, layout)
+
+
+def evaluate(
+    scores: Annotated[Path, typer.Argument(help="Ours, or in Kaldi's or NIST's layout.")],
+    trials: TrialsFile,
+    as_json: AsJson = False,
+    plots: Annotated[Path | None, typer.Option(metavar="DIR", help="For DET and Tippett.")] = None,
+) -> None:
+    """Measure EER, DCF and Cllr, with 95% intervals from a bootstrap over speakers."""
+    results = idiovox.evaluate(scores, trials=trials, plots=plots)
+    print_json(results) if as_json else print(_table(results))
+
+
+def _table(results: dict[str, dict[str, Any]]) -> str:
+    rows = [["", "EER %", "Cllr", "min Cllr", "min DCF", "actual DCF", "abstains"]]
+    for name, each in results.items():
+        eer, cllr = ([each[figure], *each["intervals"][figure]] for figure in ("eer", "cllr"))
+        rows.append([
+            name,
+            "{:.1f} ({:.1f}-{:.1f})".format(*(100 * value for value in eer)),
+            "{:.3f} ({:.2f}-{:.2f})".format(*cllr),
+            *(f"{each[figure]:.3f}" for figure in ("min_cllr", "min_dcf", "actual_dcf")),
+            f"{each['abstentions']:.1%}",
+        ])  # fmt: skip
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    counts = next(iter(results.values()))["counts"]
+    summary = "{targets} target and {impostors} impostor trials, about {speakers} speakers."
+    return "\n".join(
+        [*lines, "", summary.format(**counts), "DCF uses SRE08's costs (10, 1, 0.01)."]
+    )

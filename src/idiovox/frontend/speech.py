@@ -1,0 +1,40 @@
+"""Speech detection with pyannote's segmentation network."""
+
+import numpy as np
+
+from idiovox.frontend.runtime import fetch, session
+from idiovox.frontend.spectrum import HOP
+from idiovox.recording import SAMPLE_RATE
+
+NETWORK = ("onnx-community/pyannote-segmentation-3.0", "onnx/model.onnx")
+WINDOW = 10 * SAMPLE_RATE
+STRIDE, RECEPTIVE_FIELD = 270, 991  # of the network's frames, in samples
+
+
+def detect_talkers(samples: np.ndarray) -> np.ndarray:
+    """For each frame: 0 for no speech, 1 to 3 for one talker, 4 to 6 for two at once.
+
+    Talkers are numbered afresh in each window of 10 s.
+    """
+    network = session(fetch(*NETWORK))
+    talkers = np.zeros(len(samples) // HOP, np.int8)
+    for start in range(0, len(talkers) * HOP, WINDOW):
+        first = max(0, min(start, len(samples) - WINDOW))  # the last window reaches back
+        window = np.zeros((1, 1, WINDOW), np.float32)
+        window[0, 0, : len(samples)] = samples[first : first + WINDOW]
+        (logits,) = network.run(["logits"], {"input_values": window})
+        classes = np.where(logits[0, :, 0] > np.log(0.5), 0, 1 + logits[0, :, 1:].argmax(axis=1))
+        frames = np.arange(start // HOP, min(len(talkers), (start + WINDOW) // HOP))
+        nearest = np.rint(((frames + 0.5) * HOP - first - RECEPTIVE_FIELD / 2) / STRIDE)
+        talkers[frames] = classes[nearest.clip(0, len(classes) - 1).astype(int)]
+    return talkers
+
+
+def runs(mask: np.ndarray) -> np.ndarray:
+    """(runs, 2): the start and end of each stretch of True."""
+    return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
+
+
+def widened(mask: np.ndarray, frames: int) -> np.ndarray:
+    total = np.pad(mask, (frames + 1, frames)).cumsum()
+    return total[2 * frames + 1 :] > total[: len(mask)]

@@ -1,0 +1,60 @@
+"""The loose arguments of the Python interface, as records."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from idiovox.errors import InputError
+from idiovox.formats.corpus import read_corpus
+from idiovox.formats.selection import parse_selection
+from idiovox.model.core import Model
+from idiovox.recording import Entry, Recording, TranscriptChoice
+
+PathLike = str | os.PathLike[str]
+RecordingLike = PathLike | Recording | np.ndarray | tuple[np.ndarray, int]
+ModelLike = Model | PathLike | None
+
+
+def as_model(model: ModelLike) -> Model:
+    return model if isinstance(model, Model) else Model.load(model)
+
+
+def as_transcript(transcript: PathLike) -> TranscriptChoice:
+    match transcript.lower() if isinstance(transcript, str) else None:
+        case "auto":
+            return "auto"
+        case "none":
+            return "none"
+        case "recognise" | "recognize":
+            return "recognise"
+    return Path(transcript)
+
+
+def as_recording(
+    given: RecordingLike,
+    transcript: PathLike | None = None,
+    select: str | None = None,
+    sample_rate: int | None = None,
+) -> Recording:
+    if isinstance(given, tuple):
+        given, sample_rate = given
+    if isinstance(given, np.ndarray):
+        if sample_rate is None:
+            raise InputError("an array needs its rate: pass sample_rate, or (samples, rate)")
+        given = Recording(samples=given, sample_rate=sample_rate)
+    recording = given if isinstance(given, Recording) else Recording(Path(given))
+    if transcript is not None:
+        recording = replace(recording, transcript=as_transcript(transcript))
+    if select is not None:
+        recording = replace(recording, selection=parse_selection(select, recording=recording.path))
+    return recording
+
+
+def as_entries(corpus: PathLike, transcript: str | None = None) -> list[Entry]:
+    """A corpus; `transcript`, if given, overrides every recording's own."""
+    if transcript is not None and isinstance(as_transcript(transcript), Path):
+        raise InputError(f"{transcript}: a whole corpus takes only `recognise` or `none`")
+    entries = read_corpus(Path(corpus))
+    return [replace(each, recording=as_recording(each.recording, transcript)) for each in entries]

@@ -1,0 +1,1 @@
+"""Trained systems with their back end: train, compare, score, save and load."""

@@ -1,0 +1,43 @@
+"""The model file: arrays and JSON in one safetensors file."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from idiovox.errors import InputError
+from idiovox.formats.arrays import Arrays, array_text, decode_arrays, encode_arrays, text_array
+from idiovox.formats.files import atomic_write, reading
+from idiovox.recipes import register_systems
+from idiovox.stored import pack, unpack
+
+FORMAT_VERSION = 1
+MAX_MEGABYTES = 4000
+
+
+def write_model(path: Path, model: object) -> None:
+    arrays: Arrays = {}
+    arrays["json"] = text_array(json.dumps(pack(model, arrays), separators=(",", ":")))
+    arrays["format"] = np.array([FORMAT_VERSION], np.int64)
+    with atomic_write(path, private=True) as file:  # it holds traces of its training speakers
+        file.write(encode_arrays(arrays))
+
+
+def read_model(path: Path) -> Any:
+    with reading(path, MAX_MEGABYTES):
+        arrays = decode_arrays(path.read_bytes())
+    if arrays is None or not {"json", "format"} <= set(arrays):
+        raise InputError(f"{path}: this is not an idiovox model, or it is damaged")
+    if (version := int(arrays["format"][0])) > FORMAT_VERSION:
+        raise InputError(
+            f"{path}: this model has format {version}, and this idiovox reads up to "
+            f"{FORMAT_VERSION}; upgrade idiovox"
+        )
+    register_systems()
+    try:
+        return unpack(json.loads(array_text(arrays["json"])), arrays)
+    except (KeyError, TypeError, ValueError) as error:
+        raise InputError(
+            f"{path}: the model has a part that this idiovox lacks: {error}"
+        ) from error

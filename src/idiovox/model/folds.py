@@ -1,0 +1,136 @@
+"""Inner folds: which speakers to hold out, and which trials among them calibrate the model."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from idiovox.analysis import Analysis
+from idiovox.systems.base import Side, spread_over_speakers
+
+# Lengths of excerpts: seconds of speech, or words of a transcript alone. The last is no limit.
+SECONDS = (4.0, 8.0, 20.0, 45.0, np.inf)
+WORDS = (60.0, 150.0, 400.0, 800.0, np.inf)
+MOST_SIDES = 500  # held out in one fold
+MOST_TARGETS = 2500  # in one fold
+IMPOSTORS_A_TARGET = 4
+MOST_POOLED = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Excerpt:
+    """Part of one side, or several whole sides of one speaker pooled."""
+
+    sides: tuple[Side, ...]
+    length: int  # index into SECONDS or WORDS
+    stretch: float = 1.0  # so that lengths between the listed ones occur too
+    position: float = 0.0
+
+    def load(self) -> list[Analysis]:
+        return [self._cut(side.load()) for side in self.sides]
+
+    def _cut(self, analysis: Analysis) -> Analysis:
+        if analysis.has_audio:
+            return analysis.excerpt(SECONDS[self.length] * self.stretch, self.position)
+        count = int(min(WORDS[self.length] * self.stretch, len(analysis.words)))
+        start = int(self.position * (len(analysis.words) - count))
+        return Analysis.of_words(analysis.words[start : start + count].tolist())
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    training: list[Side]
+    excerpts: list[Excerpt]
+    pairs: np.ndarray  # (trials, 2) indices of excerpts
+    is_target: np.ndarray
+
+
+def sessions_by_speaker(sides: Sequence[Side]) -> dict[str, set[str]]:
+    sessions = defaultdict(set)
+    for side in sides:
+        sessions[side.speaker].add(side.session)
+    return sessions
+
+
+def make_folds(sides: Sequence[Side], calibration_only: Sequence[Side], count: int) -> list[Fold]:
+    """Hold out in turn the speakers with several sessions, and any others with as much speech."""
+    everything = [*sides, *calibration_only]
+    sessions = sessions_by_speaker(everything)
+    sizes = np.array([side.speech_seconds or side.words for side in everything])
+    usual = np.median(sizes[[len(sessions[side.speaker]) > 1 for side in everything]])
+    sexes = {
+        side.speaker: side.sex or ""
+        for side, size in zip(everything, sizes, strict=True)
+        if len(sessions[side.speaker]) > 1 or size >= usual / 2
+    }
+    order = sorted(sexes, key=lambda speaker: (sexes[speaker], len(sessions[speaker]), speaker))
+    folds = []
+    for number in range(count):
+        rng, held = np.random.default_rng(number), set(order[number::count])
+        tested = spread_over_speakers([s for s in everything if s.speaker in held], MOST_SIDES)
+        excerpts = _excerpts(tested, rng)
+        pairs, is_target = _trials(excerpts, {id(side) for side in calibration_only}, rng)
+        training = [side for side in sides if side.speaker not in held]
+        folds.append(Fold(training, excerpts, pairs, is_target))
+    return [fold for fold in folds if len(fold.pairs)]
+
+
+def _excerpts(sides: Sequence[Side], rng: np.random.Generator) -> list[Excerpt]:
+    whole = len(SECONDS) - 1
+    excerpts, alike = [], defaultdict(dict)  # type: ignore[var-annotated]
+    for side in sides:
+        # The fewer the sides, the more lengths of each we can afford.
+        lengths = rng.permutation(whole)[: max(2, MOST_SIDES // len(sides))]
+        excerpts.append(Excerpt((side,), whole))
+        excerpts += [Excerpt((side,), int(n), rng.uniform(0.8, 1.4), rng.random()) for n in lengths]
+        alike[side.speaker, side.condition, side.channel_label][side.session] = side
+    for by_session in alike.values():
+        if len(own := list(by_session.values())) > 2:
+            chosen = rng.permutation(len(own))[: min(len(own) - 1, MOST_POOLED)]
+            excerpts.append(Excerpt(tuple(own[index] for index in chosen), whole))
+    return excerpts
+
+
+def _trials(
+    excerpts: Sequence[Excerpt], set_apart: set[int], rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Targets from different sessions, each with impostors like its test in all but the speaker.
+
+    So side information says nothing of the label by itself, and can't act as a prior.
+    """
+
+    def labels(name: str) -> np.ndarray:
+        return np.array([getattr(each.sides[0], name) or "" for each in excerpts])
+
+    def same(values: np.ndarray) -> np.ndarray:
+        numbers = np.unique(values, return_inverse=True)[1]
+        return numbers[:, None] == numbers
+
+    speaker, condition, channel = map(same, map(labels, ("speaker", "condition", "channel_label")))
+    lengths = np.array([each.length for each in excerpts])
+    apart = np.array([id(each.sides[0]) in set_apart for each in excerpts])
+    single = np.array([len(each.sides) == 1 for each in excerpts])
+    sessions = [{side.session for side in each.sides} for each in excerpts]
+
+    targets = speaker & single & same(apart) & (channel | ~apart)
+    for first, second in np.argwhere(targets):
+        targets[first, second] = not sessions[first] & sessions[second]
+    if not len(candidates := np.argwhere(targets)):
+        return np.zeros((0, 2), int), np.zeros(0, bool)
+    # Real comparisons are more often matched, and more often whole, than random pairs are.
+    whole = lengths == len(SECONDS) - 1
+    odds = (1 + 3 * condition) * (1 + same(lengths)) * (1 + np.outer(whole, whole))
+    chance = odds[targets] / odds[targets].sum()
+    chosen = rng.choice(len(candidates), min(MOST_TARGETS, len(candidates)), False, chance)
+
+    like = same(labels("sex")) & ~speaker & single & same(apart) & (channel | ~apart)
+    likeness = like * (1e-3 + condition * same(lengths))
+    trials = []
+    for enrolment, test in candidates[chosen]:
+        if len(others := np.flatnonzero(likeness[test])):
+            chance = likeness[test, others] / likeness[test, others].sum()
+            impostors = rng.choice(others, IMPOSTORS_A_TARGET, p=chance)
+            trials += [(enrolment, test, 1), *((enrolment, other, 0) for other in impostors)]
+    table = np.array(trials, int).reshape(-1, 3)
+    return table[:, :2], table[:, 2] == 1

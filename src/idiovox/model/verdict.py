@@ -1,0 +1,66 @@
+"""A comparison's numbers in words: the verdict, and what limited it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from idiovox.analysis import Analysis
+from idiovox.backend.circumstances import Circumstances
+from idiovox.backend.combination import Backend
+from idiovox.backend.trials import ScoredTrials
+from idiovox.evidence import verbal
+from idiovox.model.speaker import LEAST_SPEECH_SECONDS, has_enough
+
+LITTLE_SPEECH_SECONDS = 30
+NOISY_CLARITY = 20  # dB
+NARROW_TREBLE = -28  # dB
+
+NamedSide = tuple[str, Sequence[Analysis]]
+
+
+def verdict(log10_lr: float | None, sides: Sequence[NamedSide], trials: ScoredTrials) -> str:
+    if log10_lr is not None:
+        return verbal(log10_lr)
+    for name, analyses in sides:
+        if not has_enough(analyses):
+            seconds = sum(analysis.speech_seconds for analysis in analyses)
+            found = f"only {seconds:.1f} s of speech" if seconds else "no speech"
+            return f"no score: {name} holds {found}, and {LEAST_SPEECH_SECONDS:g} s are needed"
+    if not np.isnan(list(trials.scores.values())).all():
+        return "no score: the speech is too unlike what the model was trained on"
+    name, analyses = min(sides, key=lambda side: sum(len(each.words) for each in side[1]))
+    words = sum(len(analysis.words) for analysis in analyses)
+    return f"no score: without audio on both sides only words count, and {name} has {words}"
+
+
+def limits(
+    sides: Sequence[NamedSide],
+    trials: ScoredTrials,
+    ratios: Mapping[str, np.ndarray],
+    backend: Backend,
+) -> Iterator[str]:
+    """What held back the evidence of one trial."""
+    for name, analyses in sides:
+        yield from (f"{name}: {warning}" for each in analyses for warning in each.warnings)
+    if np.isnan(ratios["overall"][0]):
+        return
+    first, second = known = [Circumstances(*row) for row in trials.circumstances[0]]
+    for (name, _), each in zip(sides, known, strict=True):
+        if (seconds := np.exp(each.log_seconds)) < LITTLE_SPEECH_SECONDS:
+            yield f"{name}: little speech ({seconds:.0f} s), so the evidence is weaker"
+        if each.clarity < NOISY_CLARITY:
+            yield f"{name}: noise or echo, so the evidence is weaker"
+        if each.treble < NARROW_TREBLE:
+            yield f"{name}: no high frequencies, as on a telephone line"
+    if abs(first.treble - second.treble) > 20 or abs(first.clarity - second.clarity) > 15:
+        yield "the recordings differ in bandwidth or noise, so the evidence is weaker"
+    trust = backend.trust(trials)
+    strange = [
+        n for n, each in trust.items() if not (np.isnan(trials.scores[n][0]) or each[0] > 0.8)
+    ]
+    if strange:
+        yield f"unlike the training data for {', '.join(strange)}: that evidence was shrunk or left out"
+    if trials.shared_text[0] > 0.1:
+        yield "the recordings share their text, so likeness of style was discounted"
+    if ratios["overall"][0] in backend.bounds["overall"]:
+        yield "the ratio is capped at the strongest that the model's validation supports"

@@ -1,0 +1,113 @@
+"""A recipe says which systems a model has, and how they are set, as TOML."""
+
+import tomllib
+from dataclasses import dataclass, fields, is_dataclass
+from importlib import import_module, resources
+from pathlib import Path
+from typing import Any, Literal, get_args, get_origin, get_type_hints
+
+from idiovox.errors import InputError
+from idiovox.formats.files import read_text
+from idiovox.stored import stored, stored_class
+from idiovox.systems.base import SystemSettings
+
+BUILT_IN = ("default", "paper")
+SYSTEM_MODULES = ("cepstral", "cosine", "duration", "examples", "pitch", "prosody", "svm", "words")
+
+
+@stored("recipe-part")
+@dataclass(frozen=True)
+class Part:
+    settings: SystemSettings
+    answer: Literal["style", "voice"]
+    needs: Literal["audio", "words"] = "audio"
+
+
+@stored("recipe")
+@dataclass(frozen=True)
+class Recipe:
+    systems: dict[str, Part]
+    name: str = ""
+    folds: int = 3
+    side_information: bool = True  # whether fusion weights follow the amount and quality of speech
+    recogniser: str = "onnx-community/moonshine-base-ONNX"
+
+
+def register_systems() -> None:
+    """Import every system, so that its tags are known."""
+    for name in SYSTEM_MODULES:
+        import_module(f"idiovox.systems.{name}")
+
+
+def load_recipe(recipe: str | Path) -> Recipe:
+    """A built-in recipe by name, or a TOML file."""
+    register_systems()
+    try:
+        table = _table(recipe)
+        parts = {
+            name: _part(part, f"systems.{name}") for name, part in table.pop("systems", {}).items()
+        }
+        if not parts:
+            raise ValueError("it names no system")
+        return _build(Recipe, table | {"name": Path(recipe).stem}, "the recipe", systems=parts)
+    except (ValueError, TypeError, AttributeError) as error:
+        message = str(error)
+        raise InputError(
+            message if message.startswith(f"{recipe}:") else f"{recipe}: {message}"
+        ) from error
+
+
+def _table(recipe: str | Path) -> dict[str, Any]:
+    if recipe in BUILT_IN:
+        return tomllib.loads(
+            resources.files(__name__).joinpath(f"{recipe}.toml").read_text("utf-8")
+        )
+    table = tomllib.loads(read_text(Path(recipe)))
+    if (base := table.pop("extends", None)) is None:
+        return table
+    if base not in BUILT_IN:
+        raise ValueError(f"`extends` must be one of {', '.join(BUILT_IN)}")
+    return _merged(_table(base), table)
+
+
+def _merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    """`false` in place of a table drops it, and a table of another `kind` replaces it."""
+    merged = dict(base)
+    for key, value in changes.items():
+        old = base.get(key)
+        if isinstance(old, dict) and value is False:
+            del merged[key]
+        elif isinstance(old, dict) and value.get("kind", old.get("kind")) == old.get("kind"):
+            merged[key] = _merged(old, value)
+        else:
+            merged[key] = value
+    return merged
+
+
+def _part(table: dict[str, Any], where: str) -> Part:
+    own = {key: table.pop(key) for key in ("answer", "needs") if key in table}
+    return _build(Part, own, where, settings=_value(SystemSettings, table, where))
+
+
+def _build(cls: Any, table: dict[str, Any], where: str, **ready: Any) -> Any:
+    hints = get_type_hints(cls)
+    known = [field.name for field in fields(cls)]
+    if unknown := sorted(set(table) - set(known)):
+        raise ValueError(f"{where} has no setting `{unknown[0]}`; it has {', '.join(known)}")
+    return cls(**{k: _value(hints[k], v, f"{where}.{k}") for k, v in table.items()}, **ready)
+
+
+def _value(hint: Any, value: Any, where: str) -> Any:
+    if isinstance(value, dict):
+        cls = stored_class(value.pop("kind")) if "kind" in value else hint
+        if not is_dataclass(cls):
+            raise ValueError(f"{where} needs a known `kind`")
+        return _build(cls, value, where)
+    if isinstance(value, list):
+        return tuple(_value(Any, item, where) for item in value)
+    if get_origin(hint) is Literal and value not in get_args(hint):
+        raise ValueError(f"{where} must be one of {', '.join(get_args(hint))}")
+    expected = {float: (int, float), int: int, bool: bool, str: str}.get(hint)
+    if (expected and not isinstance(value, expected)) or get_origin(hint) is tuple:
+        raise ValueError(f"{where} can't be {value!r}")
+    return value

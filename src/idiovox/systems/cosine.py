@@ -1,0 +1,89 @@
+"""Any representation, scored by whitened cosine with adaptive S-norm."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from idiovox.analysis import Analysis
+from idiovox.scorers.normalise import cohort_moments, t_norm, z_norm
+from idiovox.scorers.whitening import Whitening, unit
+from idiovox.stored import stored
+from idiovox.systems.background import measure_background
+from idiovox.systems.base import (
+    Profile,
+    Representation,
+    RepresentationSettings,
+    Side,
+    pooled_vector,
+)
+
+
+@stored("fitted-cosine")
+@dataclass(frozen=True, eq=False)
+class CosineSystem:
+    features: Representation
+    whitening: Whitening
+    cohort: np.ndarray  # (cohort, dimensions) whitened unit vectors, float16
+    closest: int
+
+    @cached_property
+    def _cohort(self) -> np.ndarray:
+        return self.cohort.astype(np.float32)
+
+    def profile(self, analyses: Sequence[Analysis]) -> Profile | None:
+        if (vector := pooled_vector(self.features, analyses)) is None:
+            return None
+        whitened = self.whitening.apply(vector)
+        direction = unit(whitened)
+        return {
+            "direction": direction,
+            "moments": cohort_moments(np.sort(self._cohort @ direction)[-self.closest :]),
+            "novelty": np.log(np.linalg.norm(whitened, keepdims=True) + 1e-9),
+        }
+
+    def score(self, enrolments: Sequence[Profile], tests: Sequence[Profile]) -> np.ndarray:
+        def gather(profiles: Sequence[Profile], name: str) -> np.ndarray:
+            return np.array([profile[name] for profile in profiles], np.float64)
+
+        cosines = gather(enrolments, "direction") @ gather(tests, "direction").T
+        return _s_norm(cosines, gather(enrolments, "moments"), gather(tests, "moments"))
+
+    def explain(self, enrolment: Profile, test: Profile) -> dict[str, float]:
+        """Each habit's part of the cosine; `baseline` is what the closest impostors reach."""
+        names, owners = self.features.parts()
+        products = enrolment["direction"].astype(np.float64) * test["direction"]
+        baseline, top = _s_norm(np.array([[0.0, 1.0]]), enrolment["moments"], test["moments"])[0]
+        shares = np.bincount(owners, products * (top - baseline), len(names))
+        return dict(zip(names, shares.tolist(), strict=True)) | {"baseline": float(baseline)}
+
+
+def _s_norm(
+    cosines: np.ndarray, enrolment_moments: np.ndarray, test_moments: np.ndarray
+) -> np.ndarray:
+    return (z_norm(cosines, enrolment_moments) + t_norm(cosines, test_moments)) / 2
+
+
+@stored("cosine")
+@dataclass(frozen=True)
+class CosineSettings:
+    features: RepresentationSettings
+    rank: int = 200  # directions of within-speaker variation to damp
+    shrinkage: float = 1.0
+    scaling: float = 0.0
+    cohort: int = 200
+    closest: int = 100  # of the cohort, for S-norm
+    background: int = 1600  # sides to learn from
+
+    def fit(self, sides: Sequence[Side]) -> CosineSystem:
+        features = self.features.fit(sides)
+        used, found = measure_background(
+            sides, self.background, lambda each: pooled_vector(features, [each]), "enough speech"
+        )
+        vectors, speakers = np.stack(found), np.array([side.speaker for side in used])
+        whitening = Whitening.fit(
+            vectors, speakers, rank=self.rank, shrinkage=self.shrinkage, scaling=self.scaling
+        )
+        cohort = unit(whitening.apply(vectors[: self.cohort]))
+        return CosineSystem(features, whitening, cohort.astype(np.float16), self.closest)

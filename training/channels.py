@@ -1,0 +1,164 @@
+"""Random rooms, microphones, noises, telephone lines and codecs. All of them keep the timing."""
+
+import io
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+
+import av
+import numpy as np
+import soxr
+from scipy import signal
+
+from idiovox.formats.audio import read_audio
+from idiovox.recording import SAMPLE_RATE
+
+NARROW_RATE = 8000
+Random = np.random.Generator
+
+
+def gain(decibels: float | np.ndarray) -> np.ndarray:
+    return 10 ** (np.asarray(decibels) / 20)
+
+
+def convolve(samples: np.ndarray, response: np.ndarray, delay: int = 0) -> np.ndarray:
+    return signal.oaconvolve(samples, response.astype(np.float32))[delay : delay + len(samples)]
+
+
+def reverberate(
+    samples: np.ndarray, rng: Random, longest: float, least_direct: float
+) -> np.ndarray:
+    """A direct path, early reflections, and a tail whose high frequencies die first."""
+    decay = rng.uniform(0.08, longest)
+    time = np.arange(int(decay * SAMPLE_RATE)) / SAMPLE_RATE
+    noise = rng.standard_normal(len(time))
+    low = signal.lfilter(*signal.butter(1, 1500, fs=SAMPLE_RATE), noise)
+    tail = low * gain(-60 * time / decay) + (noise - low) * gain(
+        -rng.uniform(60, 110) * time / decay
+    )
+    tail[rng.integers(30, 500, 6)] += rng.normal(0, 5, 6)
+    tail[:20] = 0
+    tail *= gain(-rng.uniform(least_direct, 20)) / np.linalg.norm(tail)
+    tail[0] = 1
+    return convolve(samples, tail)
+
+
+def equalise(
+    samples: np.ndarray, rng: Random, low: float, high: float, ripple: float
+) -> np.ndarray:
+    """Pass the band from `low` to `high` Hz through a random response of about `ripple` dB."""
+    hertz = np.linspace(0, SAMPLE_RATE / 2, 513)
+    knots = np.geomspace(low, high, rng.integers(3, 14))
+    shape = gain(np.interp(hertz, knots, rng.normal(0, ripple, len(knots))))
+    edges = (low / (hertz + 1)) ** rng.integers(4, 16) + (hertz / high) ** rng.integers(16, 60)
+    return convolve(
+        samples, signal.firwin2(513, hertz, shape / np.sqrt(1 + edges), fs=SAMPLE_RATE), 256
+    )
+
+
+def background(length: int, rng: Random, voices: Sequence[Path]) -> np.ndarray:
+    """Coloured noise, mains hum or a crowd, steady or swelling."""
+    loop = min(length, 20 * SAMPLE_RATE)
+    noise = signal.lfilter([1], [1, -rng.uniform(-0.3, 0.98)], rng.standard_normal(loop))
+    kind = rng.random()
+    if kind < 0.2:
+        phase = 2 * np.pi * rng.choice([50, 60, 100, 120]) * np.arange(loop) / SAMPLE_RATE
+        noise = noise / noise.std() + sum(rng.random() * np.sin(k * phase) for k in range(1, 8))
+    elif kind < 0.45:
+        talkers = [read_audio(voices[i])[:, 0] for i in rng.choice(len(voices), 10)]
+        noise = sum(np.resize(talker / talker.std(), loop) for talker in talkers)
+    if rng.random() < 0.3:
+        knots = np.arange(0, loop + SAMPLE_RATE, SAMPLE_RATE)
+        noise = noise * gain(np.interp(np.arange(loop), knots, rng.normal(0, 4, len(knots))))
+    return np.resize((noise / noise.std()).astype(np.float32), length)
+
+
+def add_noise(
+    samples: np.ndarray, rng: Random, voices: Sequence[Path], least_snr: float
+) -> np.ndarray:
+    level = samples.std() * float(gain(-rng.uniform(least_snr, least_snr + 25)))
+    return samples + level * background(len(samples), rng, voices)
+
+
+def overdrive(samples: np.ndarray, rng: Random) -> np.ndarray:
+    driven = samples * np.float32(rng.uniform(0.05, 0.45) / samples.std())
+    return np.tanh(driven) if rng.random() < 0.6 else np.clip(driven, -1, 1)
+
+
+def through_sox(samples: np.ndarray, *coding: str) -> np.ndarray:
+    """Code and decode at 8 kHz with one of sox's formats."""
+    raw = ["-t", "f32", "-r", str(NARROW_RATE), "-c", "1", "-"]
+    data = soxr.resample(normalised(samples), SAMPLE_RATE, NARROW_RATE).tobytes()
+    for arguments in ([*raw, *coding, "-"], [*coding[:2], "-r", str(NARROW_RATE), "-", *raw]):
+        command = ["sox", "-V0", "-D", *arguments]
+        data = subprocess.run(command, input=data, capture_output=True, check=True).stdout
+    return soxr.resample(np.frombuffer(data, np.float32), NARROW_RATE, SAMPLE_RATE)
+
+
+def through_ffmpeg(samples: np.ndarray, container: str, codec: str, bit_rate: int) -> np.ndarray:
+    file = io.BytesIO()
+    with av.open(file, "w", format=container) as output:
+        options = {"compression_level": "3"}
+        stream = output.add_stream(codec, SAMPLE_RATE, options, layout="mono", bit_rate=bit_rate)
+        frame = av.AudioFrame.from_ndarray(normalised(samples)[None], "flt", "mono")
+        frame.sample_rate = SAMPLE_RATE
+        output.mux([*stream.encode(frame), *stream.encode(None)])
+    file.seek(0)
+    with av.open(file) as source:
+        frames = list(source.decode(audio=0))
+    decoded = np.concatenate([frame.to_ndarray()[0] for frame in frames])
+    return soxr.resample(decoded, frames[0].sample_rate, SAMPLE_RATE)
+
+
+def normalised(samples: np.ndarray) -> np.ndarray:
+    return (0.9 * samples / np.abs(samples).max()).astype(np.float32)
+
+
+def without_delay(coded: np.ndarray, original: np.ndarray) -> np.ndarray:
+    """Undo a codec's delay, found from the envelopes, since a vocoder doesn't keep the waveform."""
+    count = min(len(coded), len(original), 20 * SAMPLE_RATE)
+    late, early = (np.abs(x[:count]) - np.abs(x[:count]).mean() for x in (coded, original))
+    delay = int(signal.correlate(late, early)[count - 1 : count + SAMPLE_RATE // 4].argmax())
+    kept = coded[delay : delay + len(original)]
+    return np.pad(kept, (0, len(original) - len(kept)))
+
+
+def telephone(samples: np.ndarray, rng: Random, voices: Sequence[Path]) -> np.ndarray:
+    if rng.random() < 0.7:
+        samples = reverberate(samples, rng, 0.55, 4)
+    samples = add_noise(samples, rng, voices, 5)
+    samples = equalise(
+        samples, rng, rng.uniform(100, 450), rng.uniform(2800, 3800), rng.uniform(1, 6)
+    )
+    if rng.random() < 0.6:
+        samples = overdrive(samples, rng)
+    codings = [
+        ("-t", "ul"),
+        ("-t", "al"),
+        ("-t", "gsm"),
+        ("-t", "amr-nb", "-C", str(rng.integers(8))),
+    ]
+    return without_delay(through_sox(samples, *codings[rng.integers(len(codings))]), samples)
+
+
+def room(
+    samples: np.ndarray, rng: Random, voices: Sequence[Path], mild: bool = False
+) -> np.ndarray:
+    samples = reverberate(samples, rng, *((0.4, 10) if mild else (0.9, -3)))
+    samples = add_noise(samples, rng, voices, 18 if mild else 6)
+    samples = equalise(
+        samples, rng, rng.uniform(30, 250), rng.uniform(4500, 9000), rng.uniform(1, 5)
+    )
+    if rng.random() < 0.5:
+        return samples
+    codings = [
+        ("ogg", "libopus", rng.integers(7, 20)),
+        ("mp3", "libmp3lame", rng.choice([16, 24, 32])),
+    ]
+    container, codec, kilobits = codings[rng.integers(len(codings))]
+    return without_delay(through_ffmpeg(samples, container, codec, int(kilobits) * 1000), samples)
+
+
+def vocoder(samples: np.ndarray) -> np.ndarray:
+    """LPC-10 at 2.4 kbit/s, which rebuilds the speech from a buzz and a hiss."""
+    return without_delay(through_sox(samples, "-t", "lpc10"), samples)
