@@ -31,6 +31,7 @@ AUDIO_SUFFIXES = frozenset(
 """What counts as audio when a folder is searched. A file named outright may end in anything."""
 
 _BLOCK = 65_536
+_SCRAP_BYTES = 7
 _AMR_PACKETS_A_SECOND = 50
 
 
@@ -127,9 +128,11 @@ def _frames(
         try:
             frames = stream.decode(packet)
         except av.FFmpegError:
-            # AMR codes silence in packets of a few bytes, which older FFmpeg can't decode.
-            if not (is_amr and packet.size <= 7):
+            if packet.size > _SCRAP_BYTES:
                 raise
+            if not is_amr:  # padding at the end of a WAV file
+                continue
+            # AMR codes silence in packets of a few bytes, which older FFmpeg can't decode.
             silence = np.zeros((1, stream.rate // _AMR_PACKETS_A_SECOND), np.float32)
             frames = [av.AudioFrame.from_ndarray(silence, stream.format.name, "mono")]
             frames[0].sample_rate = stream.rate

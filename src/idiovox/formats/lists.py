@@ -23,7 +23,8 @@ _ROLES = {
     "label": r"target_?type|label|key|(is_)?target",
 }
 _COMMENTS = re.compile(r"(?:[ \t]*(?:#[ #][^\n]*|#)?\n)*")
-_LAST_VALUE = re.compile(r"\s((non)?target|-?\d+\.\d\S*)$")
+_TITLES = re.compile(r"(?:[^\n\t,;]*+[\t,;]*+\n){1,10}(?P<next>[^\n]*)")
+_LAST_VALUE = re.compile(r"\s((non)?target|-?\d+\.\d\S*)$", re.IGNORECASE)
 
 
 def read_rows(path: Path) -> Iterator[Row]:
@@ -31,8 +32,7 @@ def read_rows(path: Path) -> Iterator[Row]:
     text = read_text(path, MAX_LIST_MEGABYTES)
     if text.count("\n") > MAX_TRIALS + 1:
         raise InputError(f"{path}: it has more lines than the limit of {MAX_TRIALS:,}; split it")
-    comments = _COMMENTS.match(text)
-    start = comments.end() if comments else 0
+    start = _table_start(text)
     text = "\n" * text.count("\n", 0, start) + text[start:]
     first = re.search(r"[^\s,;\"][^\n]*", text)
     if not first:
@@ -76,6 +76,15 @@ def split_sides(ids: list[str]) -> tuple[list[str], list[str]]:
     if {name[-2:] if name[:-2] else "" for name in ids} in ({"-A", "-B"}, {"-B"}):
         return [name[:-2] for name in ids], [name[-1] for name in ids]
     return ids, ["A"] * len(ids)
+
+
+def _table_start(text: str) -> int:
+    """Where the rows begin: past comments, and past any titles above a spreadsheet's header."""
+    titles = _TITLES.match(text)
+    if titles and header_roles(re.split(r"[\t,;]", titles["next"].replace('"', ""))):
+        return titles.start("next")
+    comments = _COMMENTS.match(text)
+    return comments.end() if comments else 0
 
 
 def _delimiter(line: str) -> str | None:

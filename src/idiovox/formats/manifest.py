@@ -19,7 +19,7 @@ from idiovox.recording import Entry, Recording, TranscriptChoice
 _PATH_HEADING = re.compile(r'(?:^|[,;\t|])[ \xa0"]*path[ \xa0"]*(?:[,;\t|]|$)', re.I | re.M)
 _SYNONYMS = {"gender": "sex", "speaker_id": "speaker", "session_id": "session"}
 _MISSING = frozenset({"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "-", "?"})
-_AUDIO_CHANNELS = frozenset("12abAB")
+_AUDIO_CHANNEL = re.compile(r"([12ab])(?:[.,]0+)?", re.I)  # a column with gaps may be saved as 1.0
 _SEXES: dict[str, Literal["f", "m"] | None] = {
     **dict.fromkeys(("f", "female", "w", "woman"), "f"),
     **dict.fromkeys(("m", "male", "man"), "m"),
@@ -37,10 +37,11 @@ _TRANSCRIPTS: dict[str, TranscriptChoice] = {
 def read_manifest(path: Path) -> list[Entry]:
     rows = _read_rows(path)
     channels = {row.get("channel", "") for row in rows.values()} - _MISSING
+    channel_selects = all(map(_AUDIO_CHANNEL.fullmatch, channels))
     entries = []
     for number, row in rows.items():
         try:
-            entries.append(_entry(row, path.parent, channels <= _AUDIO_CHANNELS))
+            entries.append(_entry(row, path.parent, channel_selects))
         except InputError as error:
             raise InputError(f"{path}, line {number}: {error}") from error
     return entries
@@ -104,7 +105,7 @@ def _entry(row: dict[str, str], folder: Path, channel_selects: bool) -> Entry:
     selection = parse_selection(take("select"), folder, audio)
     channel, device = take("channel"), take("device")
     if channel and channel_selects:
-        number = channel_number(channel)
+        number = channel_number(channel[0])
         if selection.channel not in (None, number):
             raise InputError("the columns 'channel' and 'select' name different channels")
         description = "; ".join(filter(None, (f"channel={number}", selection.description)))

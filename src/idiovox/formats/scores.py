@@ -6,7 +6,7 @@ import sys
 from array import array
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Literal
 
@@ -72,11 +72,21 @@ def read_scores(path: Path) -> ScoreTable:
     rows = read_rows(path)
     number, first = next(rows)
     if roles := header_roles(first):
-        indices = [i for i, name in enumerate(first) if name and i not in roles.values()]
+        top = list(islice(rows, 1))
+        rows = chain(top, rows)
+        # A column that opens with text, and is not named as ours are, is somebody's notes.
+        notes = {i for _, cells in top for i, cell in enumerate(cells) if math.isinf(_value(cell))}
+        indices = [
+            index
+            for index, name in enumerate(first)
+            if name
+            and index not in roles.values()
+            and (index not in notes or "llr" in name.lower())
+        ]
         is_ours = first[roles["enroll"]].strip().lower() == "enroll"
         names = [first[index].strip() for index in indices]
         if not names or len(set(names)) < len(names):
-            raise InputError(f"{path}: the header must name each column of scores, once")
+            raise InputError(f"{path}: there must be columns of numbers, each named once")
         names = ["score"] if len(names) == 1 and not is_ours else names
     else:
         roles, score = _layout(first, f"{path}, line {number}")
@@ -89,6 +99,8 @@ def read_scores(path: Path) -> ScoreTable:
                 f"{path}, line {number}: expected {len(first)} fields like the first line's, "
                 f"not {len(fields)}"
             )
+        if not (fields[enroll] and fields[test]):
+            raise InputError(f"{path}, line {number}: an id is empty")
         models.append(sys.intern(fields[enroll]))
         segments.append(sys.intern(fields[test]))
         if side is not None:
@@ -150,11 +162,16 @@ def _layout(fields: list[str], where: str) -> tuple[dict[str, int], int]:
     )
 
 
-def _score(text: str, path: Path, number: int) -> float:
+def _value(text: str) -> float:
+    """A cell's number: NaN if it abstains, and infinite if it is no score."""
     try:
-        score = float(text)
+        return float(text)
     except ValueError:
-        score = math.nan if text.strip().lower() in _ABSTENTIONS else math.inf
+        return math.nan if text.strip().lower() in _ABSTENTIONS else math.inf
+
+
+def _score(text: str, path: Path, number: int) -> float:
+    score = _value(text)
     if math.isinf(score):
         raise InputError(
             f"{path}, line {number}: the score {quoted(text)} is not a finite number such as -1.5"

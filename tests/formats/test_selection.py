@@ -1,0 +1,81 @@
+import math
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from idiovox.errors import InputError
+from idiovox.formats.rttm import read_rttm, write_rttm
+from idiovox.formats.selection import parse_selection
+from idiovox.recording import Selection
+from idiovox.spans import intersect, subtract, union
+
+SPANS = st.lists(st.tuples(st.integers(0, 20), st.integers(0, 20)), max_size=6)
+
+
+@settings(derandomize=True, deadline=None)
+@given(SPANS, SPANS)
+def test_span_arithmetic_agrees_with_sets(first, second):
+    def seconds(spans):
+        return {second for start, end in spans for second in range(start, end)}
+
+    a, b = seconds(first), seconds(second)
+    for operation, expected in ((union, a | b), (subtract, a - b), (intersect, a & b)):
+        spans = operation(first, second)
+        edges = [edge for span in spans for edge in span]
+        assert seconds(spans) == expected
+        assert edges == sorted(set(edges))
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("", Selection()),
+        ("channel=B", Selection(channel=2)),
+        ("time=55-80,12-40,30-41.5", Selection(spans=((12, 41.5), (55, 80)))),
+        ("time=1:05 – 1:00:00", Selection(spans=((65, 3600),))),
+        (" Channel = 2 ; voice=1; time=5-;", Selection(2, ((5, math.inf),), 1)),
+        ("time=5-;time=0-9", Selection(spans=((5, 9),))),
+    ],
+)
+def test_selections(text, expected):
+    assert parse_selection(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("channel=0", "from 1"),
+        ("voice=1;voice=2", "twice"),
+        ("time=40-12", "before the start"),
+        ("time=12,5-40", "not a stretch"),
+        ("time=0-1;time=2-3", "no time"),
+        ("left", "expected channel=2"),
+        ("rttm=a.rttm", "FILE:NAME"),
+        ("rttm=gone.rttm:a", "no such file"),
+    ],
+)
+def test_bad_selections(text, cause):
+    with pytest.raises(InputError, match=cause):
+        parse_selection(text)
+
+
+def test_rttm_leaves_out_overlap(tmp_path):
+    path = tmp_path / "a;b.rttm"
+    write_rttm(path, "my talk", {"Zoë": [(0.1, 5), (8, 9)], "x:y": [(2, 3)]})
+    assert path.read_text("utf-8").startswith(
+        "SPEAKER my_talk 1 0.100 4.900 <NA> <NA> Zoë <NA> <NA>"
+    )
+    assert parse_selection("rttm=a;b.rttm:Zoë; time=0-6", tmp_path).spans == ((0.1, 2), (3, 5))
+    with pytest.raises(InputError, match="no time"):
+        parse_selection(f"rttm={path}:x:y")
+    with pytest.raises(InputError, match="it has 'Zoë', 'x:y'"):
+        parse_selection(f"rttm={path}:Bo")
+
+
+def test_rttm_of_several_recordings(write):
+    path = write("all.rttm", "SPEAKER a 1 0 2 <NA> <NA> s\nSPEAKER b 1 5 2 <NA> <NA> s\n")
+    assert parse_selection(f"rttm={path}:s", recording=Path("x/b.wav")).spans == ((5, 7),)
+    with pytest.raises(InputError, match="several recordings"):
+        read_rttm(path)
