@@ -1,13 +1,14 @@
 """The command line. It only calls the Python interface, and imports it no sooner than needed."""
 
 import sys
+from importlib import import_module
 
-from idiovox.cli import analyze, compare, corpus
 from idiovox.cli.app import app, complain
 from idiovox.errors import IdiovoxError
 
-for command in (compare.compare, analyze.analyze, corpus.train, corpus.score, corpus.evaluate):
-    app.command()(command)
+# Each module adds its commands, which `--help` lists in this order.
+for module in ("compare", "analyze", "corpus", "fuse", "experiment", "library", "audit"):
+    import_module(f"idiovox.cli.{module}")
 
 
 def main() -> None:

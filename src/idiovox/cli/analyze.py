@@ -5,9 +5,10 @@ from typing import Annotated
 
 import typer
 
-from idiovox.cli.app import Jobs, ModelFile, Select, Transcript, batch
+from idiovox.cli.app import Jobs, ModelFile, Select, Transcript, app, batch
 
 
+@app.command()
 def analyze(
     recordings: Annotated[list[Path], typer.Argument(help="Audio files, or a corpus.")],
     output: Annotated[Path, typer.Option("-o", "--output", metavar="DIR")],

@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import idiovox
-from idiovox.cli.app import AsJson, ModelFile, Select, Transcript, print_json
+from idiovox.cli.app import AsJson, ModelFile, Select, Transcript, app, print_json
 
 if TYPE_CHECKING:
     from idiovox.evidence import Evidence
 
 
+@app.command()
 def compare(
     a: Annotated[Path, typer.Argument(help="Audio, or a transcript alone.")],
     b: Annotated[Path, typer.Argument(help="The same, to compare with it.")],

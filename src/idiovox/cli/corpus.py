@@ -6,11 +6,21 @@ from typing import Annotated, Any, Literal
 import typer
 
 import idiovox
-from idiovox.cli.app import AsJson, CorpusTranscript, Jobs, ModelFile, TrialsFile, batch, print_json
+from idiovox.cli.app import (
+    AsJson,
+    CorpusTranscript,
+    Jobs,
+    ModelFile,
+    TrialsFile,
+    app,
+    batch,
+    print_json,
+)
 
 CORPUS_HELP = "A CSV manifest, a Kaldi data directory, or a folder with one subfolder a speaker."
 
 
+@app.command()
 def train(
     corpora: Annotated[list[Path], typer.Argument(metavar="CORPUS...", help=CORPUS_HELP)],
     output: Annotated[Path, typer.Option("-o", "--output", metavar="MODEL")],
@@ -37,6 +47,7 @@ def train(
         )
 
 
+@app.command()
 def score(
     corpus: Annotated[Path, typer.Argument(help=CORPUS_HELP)],
     trials: TrialsFile,
@@ -69,6 +80,7 @@ def score(
         write_scores(output, table, layout)
 
 
+@app.command()
 def evaluate(
     scores: Annotated[Path, typer.Argument(help="Ours, or in Kaldi's or NIST's layout.")],
     trials: TrialsFile,

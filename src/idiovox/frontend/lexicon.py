@@ -2,6 +2,7 @@
 
 from functools import cache
 from importlib.metadata import distribution
+from pathlib import Path
 
 from idiovox.phones import PHONE_INDEX
 
@@ -17,7 +18,7 @@ _SPOKEN_FORMS = {"mm-hmm": "M HH M", "mm": "M", "uh-huh": "AH HH AH", "uh-oh": "
 def _dictionary() -> dict[str, str]:
     # Found by path, since importing the package would load a recogniser that we don't use.
     file = distribution("pocketsphinx").locate_file("pocketsphinx/model/en-us/cmudict-en-us.dict")
-    lines = file.read_text(encoding="utf-8").splitlines()
+    lines = Path(str(file)).read_text(encoding="utf-8").splitlines()
     return _SPOKEN_FORMS | dict(line.split(" ", 1) for line in lines)
 
 

@@ -10,8 +10,8 @@ import numpy as np
 
 from idiovox.analysis import FRAME_RATE, Analysis, TranscriptSource
 from idiovox.errors import InputError
-from idiovox.formats.transcript import is_transcript, read_transcript, transcript_beside
 from idiovox.formats.arrays import Arrays, array_text, text_array
+from idiovox.formats.transcript import is_transcript, read_transcript, transcript_beside
 from idiovox.frontend.source import Source
 from idiovox.frontend.text import spoken_words
 from idiovox.recording import Passage, Recording, Selection, Span

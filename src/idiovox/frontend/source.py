@@ -10,17 +10,17 @@ import numpy as np
 
 from idiovox.analysis import FRAME_RATE
 from idiovox.errors import InputError
-from idiovox.formats.audio import read_audio, to_sample_rate
 from idiovox.formats.arrays import Arrays
+from idiovox.formats.audio import read_audio, to_sample_rate
 from idiovox.formats.files import reading
 from idiovox.frontend.cache import RecordingCache, cache_folder
 from idiovox.frontend.pitch import track_pitch
 from idiovox.frontend.spectrum import HOP, WINDOW, levelled, spectrum_and_energy
-from idiovox.frontend.speech import detect_talkers, widened
+from idiovox.frontend.speech import detect_talkers
 from idiovox.recording import Recording
 
 # Raise a stage's version with any change to its results.
-VERSIONS = {"talkers": 1, "spectrum": 1, "pitch": 1}
+VERSIONS = {"talkers": 1, "tracks": 1}
 SAME_SPEECH = 0.8  # least correlation of two channels' loudness when they carry one signal
 SILENT_CHANNEL = 1e-4  # of the strongest channel's power
 
@@ -84,13 +84,12 @@ class Source:
     def tracks(self) -> Arrays:
         """`spectrum`, `energy` and `pitch`."""
 
-        def spectral() -> Arrays:
-            return dict(zip(("spectrum", "energy"), spectrum_and_energy(self.samples), strict=True))
+        def measure() -> Arrays:
+            spectrum, energy = spectrum_and_energy(self.samples)
+            pitch = track_pitch(self.samples, len(energy))
+            return {"spectrum": spectrum, "energy": energy, "pitch": pitch}
 
-        def pitch() -> Arrays:
-            return {"pitch": track_pitch(self.samples, widened(self.talkers > 0, 25))}
-
-        return self._stage("spectrum", spectral) | self._stage("pitch", pitch)
+        return self._stage("tracks", measure)
 
     def _stage(self, name: str, compute: Callable[[], Arrays]) -> Arrays:
         return self.cache.get(name, (VERSIONS[name], self.recording.selection.channel), compute)

@@ -79,7 +79,7 @@ class Model:
         sides = list(zip(names, analyses, strict=True))
         summaries = tuple(
             RecordingSummary(
-                recording.path and str(recording.path),
+                str(recording.path) if recording.path else None,
                 round(analysis.speech_seconds, 2),
                 len(analysis.words),
                 analysis.transcript,

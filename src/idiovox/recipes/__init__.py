@@ -85,7 +85,7 @@ def _merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
 
 
 def _part(table: dict[str, Any], where: str) -> Part:
-    own = {key: table.pop(key) for key in ("answer", "needs") if key in table}
+    own: dict[str, Any] = {key: table.pop(key) for key in ("answer", "needs") if key in table}
     return _build(Part, own, where, settings=_value(SystemSettings, table, where))
 
 
@@ -107,7 +107,7 @@ def _value(hint: Any, value: Any, where: str) -> Any:
         return tuple(_value(Any, item, where) for item in value)
     if get_origin(hint) is Literal and value not in get_args(hint):
         raise ValueError(f"{where} must be one of {', '.join(get_args(hint))}")
-    expected = {float: (int, float), int: int, bool: bool, str: str}.get(hint)
+    expected: Any = {float: (int, float), int: int, bool: bool, str: str}.get(hint)
     if (expected and not isinstance(value, expected)) or get_origin(hint) is tuple:
         raise ValueError(f"{where} can't be {value!r}")
     return value

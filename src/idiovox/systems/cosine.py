@@ -40,7 +40,7 @@ class CosineSystem:
         return {
             "direction": direction,
             "moments": cohort_moments(np.sort(self._cohort @ direction)[-self.closest :]),
-            "novelty": np.log(np.linalg.norm(whitened, keepdims=True) + 1e-9),
+            "novelty": np.log(np.linalg.norm(whitened, axis=0, keepdims=True) + 1e-9),
         }
 
     def score(self, enrolments: Sequence[Profile], tests: Sequence[Profile]) -> np.ndarray:

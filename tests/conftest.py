@@ -1,0 +1,50 @@
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from idiovox.cli import main
+from idiovox.model.core import Model
+
+ROOT = Path(__file__).parent.parent
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("IDIOVOX_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def model():
+    """The shipped model."""
+    return Model.load()
+
+
+@pytest.fixture(scope="session")
+def examples():
+    """anna-1.opus, anna-2.opus and beth-1.opus, each with its .txt."""
+    return ROOT / "examples"
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    if not (folder := ROOT.parent / "shared/data").is_dir():
+        pytest.skip("needs the corpora in ../shared/data")
+    return folder
+
+
+@pytest.fixture
+def run(monkeypatch, capsys):
+    """Run the command line in this process, and give its exit code and output."""
+
+    def run_command(*arguments):
+        monkeypatch.setattr(sys, "argv", ["idiovox", *map(str, arguments)])
+        with pytest.raises(SystemExit) as ending:
+            main()
+        out, err = capsys.readouterr()
+        return SimpleNamespace(code=ending.value.code or 0, out=out, err=err)
+
+    return run_command
