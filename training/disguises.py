@@ -1,4 +1,4 @@
-"""Random changes of the voice that keep the timing: spectral warps, and shifts of pitch and formants."""
+"""Random changes of the voice that keep the timing: warps, and shifts of pitch and formants."""
 
 from collections.abc import Callable
 

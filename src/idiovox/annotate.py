@@ -24,7 +24,7 @@ def annotate(
     jobs: int | None = None,
     on_error: OnError = None,
 ) -> list[str]:
-    """Write NAME.TextGrid and NAME.csv for each audio file or corpus entry; return a line on each."""
+    """Write NAME.TextGrid and NAME.csv for each audio file or corpus entry, and sum each up."""
     named: list[tuple[str, Recording]] = []
     for path in map(Path, recordings):
         if path.is_dir() or path.suffix.lower() in (".csv", ".tsv"):

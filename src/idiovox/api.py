@@ -117,7 +117,7 @@ def score(
 def evaluate(
     scores: ScoreTable | PathLike, *, trials: PathLike, plots: PathLike | None = None
 ) -> dict[str, dict[str, Any]]:
-    """EER, DCF and Cllr with intervals, for each column. `plots` is a folder for DET and Tippett."""
+    """EER, DCF and Cllr with intervals, for each column. `plots` is a folder to draw in."""
     listed = read_trials(Path(trials))
     table = scores if isinstance(scores, ScoreTable) else read_scores(Path(scores))
     try:

@@ -70,7 +70,7 @@ class Calibration:
         return cls(system, amount, measures, scale, fusion)
 
     def terms(self, trials: ScoredTrials) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The slope, offset and trust of each trial: its ratio is trust × (slope × score + offset)."""
+        """Each trial's slope, offset and trust: its ratio is trust × (slope × score + offset)."""
         side, trust = _side_and_trust(trials, self.system, self.amount, self.measures, self.novelty)
         slopes, offset = self.fusion.terms(side)
         return slopes[:, 0], offset, np.where(trust < LEAST_TRUST, np.nan, trust)

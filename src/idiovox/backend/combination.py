@@ -93,7 +93,7 @@ class Backend:
         return replace(backend, bounds=bounds)
 
     def log_ratios(self, trials: ScoredTrials, *, cautious: bool = True) -> dict[str, np.ndarray]:
-        """Natural logs for the answers, then the systems. Without caution, unshrunk and unbounded."""
+        """Natural logs for the answers, then the systems. Caution shrinks and bounds them."""
         ratios = {
             name: each.value(trials.scores) for name, each in self.linear(trials, cautious).items()
         }

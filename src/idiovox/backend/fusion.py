@@ -1,4 +1,4 @@
-"""Logistic fusion (Shriberg et al., 2005, section 2.8), with weights that follow side information."""
+"""Logistic fusion (Shriberg et al., 2005, section 2.8), guided by side information."""
 
 from dataclasses import dataclass
 from typing import Self

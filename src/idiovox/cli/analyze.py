@@ -17,7 +17,7 @@ def analyze(
     select: Select = None,
     jobs: Jobs = None,
 ) -> None:
-    """Write each recording's words, syllables and phones as a TextGrid, and a row a syllable as CSV."""
+    """Write a TextGrid of words, syllables and phones, and a CSV with a row a syllable."""
     from idiovox.annotate import annotate
 
     with batch() as on_error:

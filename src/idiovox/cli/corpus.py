@@ -42,9 +42,7 @@ def train(
         model.save(output)
         figures = model.validation.figures()
         print(f"{output}: {', '.join(model.systems)}, from {len(model.speakers)} speakers.")
-        print(
-            f"On held-out speakers, at all lengths: EER {figures['eer']:.1%}, Cllr {figures['cllr']:.2f}."
-        )
+        print(f"Held out, at all lengths: EER {figures['eer']:.1%}, Cllr {figures['cllr']:.2f}.")
 
 
 @app.command()

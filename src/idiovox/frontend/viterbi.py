@@ -1,4 +1,4 @@
-"""Searches over the aligner's state likelihoods: for words, for one word's states, and for phones."""
+"""Searches over the aligner's state likelihoods: for words, states and phones."""
 
 from typing import NamedTuple
 

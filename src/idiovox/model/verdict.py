@@ -59,7 +59,7 @@ def limits(
         n for n, each in trust.items() if not (np.isnan(trials.scores[n][0]) or each[0] > 0.8)
     ]
     if strange:
-        yield f"unlike the training data for {', '.join(strange)}: that evidence was shrunk or left out"
+        yield f"unlike the training data for {', '.join(strange)}: shrunk or left out"
     if trials.shared_text[0] > 0.1:
         yield "the recordings share their text, so likeness of style was discounted"
     if ratios["overall"][0] in backend.bounds["overall"]:
