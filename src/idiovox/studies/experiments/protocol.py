@@ -1,0 +1,109 @@
+"""Trials, in folds that each learn from other speakers than they test."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from idiovox.errors import InputError
+from idiovox.studies.experiments.splits import Group, Pair
+from idiovox.studies.experiments.takes import Take
+
+MAIN = 0
+"""The key of the protocol's own trials. Any other key is a number of enrolled sessions."""
+
+
+class FoldTrials(NamedTuple):
+    groups: list[Group]
+    pairs: np.ndarray  # (trials, 2) indices of groups
+    rows: np.ndarray  # (trials,) their places among all folds' trials
+
+
+class Fold(NamedTuple):
+    training: list[Take]
+    trials: dict[int, FoldTrials]
+
+
+class Labels(NamedTuple):
+    is_target: np.ndarray
+    speakers: np.ndarray  # (trials, 2)
+    splits: np.ndarray  # (trials, 2)
+
+
+@dataclass(frozen=True, eq=False)
+class Protocol:
+    folds: list[Fold]
+    labels: dict[int, Labels]
+    left_out: int  # listed trials that can't be held
+
+    @classmethod
+    def of(
+        cls,
+        takes: Sequence[Take],
+        split_of: Mapping[str, str],
+        lists: Mapping[int, Sequence[Pair]],
+        background: Sequence[Take] | None = None,
+    ) -> Self:
+        """Each split learns from all other speakers, or else all of them from one `background`."""
+
+        def fits(pair: Pair) -> bool:
+            splits = {split_of.get(group[0].speaker) if group else None for group in pair}
+            return None not in splits and (len(splits) == 1 or background is not None)
+
+        kept = {key: list(filter(fits, pairs)) for key, pairs in lists.items()}
+        labels = {key: _labels(pairs, split_of) for key, pairs in kept.items()}
+        labels = {key: each for key, each in labels.items() if len(set(each.is_target)) == 2}
+        if MAIN not in labels:
+            raise InputError(
+                "experiments need target and impostor trials within a split: speakers who were "
+                "recorded in two sessions or more, and others of their sex"
+            )
+        tested = sorted({split for each in labels.values() for split in each.splits.ravel()})
+        folds = []
+        for splits in [tested] if background is not None else [[split] for split in tested]:
+            pool = takes if background is None else background
+            training = [take for take in pool if split_of.get(take.speaker) not in splits]
+            if len({take.speaker for take in training}) < 2:
+                raise InputError(
+                    "fewer than 2 speakers are left to learn from; give more splits, or a "
+                    "background of other speakers"
+                )
+            rows = {k: np.flatnonzero(np.isin(v.splits[:, 0], splits)) for k, v in labels.items()}
+            folds.append(Fold(training, {k: _fold_trials(kept[k], rows[k]) for k in labels}))
+        lost = len(lists[MAIN]) - len(kept[MAIN])
+        return cls(folds, labels, lost)
+
+    @property
+    def tested(self) -> list[Take]:
+        groups = (group for fold in self.folds for group in fold.trials[MAIN].groups)
+        return list(dict.fromkeys(take for group in groups for take in group))
+
+    def describe(self, key: int) -> str:
+        is_target, speakers, splits = self.labels[key]
+        sizes = sorted({len({take.speaker for take in fold.training}) for fold in self.folds})
+        learned = " to ".join(map(str, dict.fromkeys((sizes[0], sizes[-1]))))
+        summary = (
+            f"{is_target.sum():,} target and {(~is_target).sum():,} impostor trials among "
+            f"{len(np.unique(speakers))} speakers. Splits: {len(np.unique(splits))}, each tested "
+            f"with systems learned from {learned} other speakers."
+        )
+        if key == MAIN and self.left_out:
+            summary += (
+                f" {self.left_out:,} listed trials are left out: they join two splits, or name "
+                "a speaker in none or an unusable recording."
+            )
+        return summary
+
+
+def _labels(pairs: Sequence[Pair], split_of: Mapping[str, str]) -> Labels:
+    names = [group[0].speaker for pair in pairs for group in pair]
+    speakers = np.array(names, str).reshape(-1, 2)
+    splits = np.array([split_of[name] for name in names], str).reshape(-1, 2)
+    return Labels(speakers[:, 0] == speakers[:, 1], speakers, splits)
+
+
+def _fold_trials(pairs: Sequence[Pair], rows: np.ndarray) -> FoldTrials:
+    numbers: dict[Group, int] = {}
+    indices = [numbers.setdefault(group, len(numbers)) for row in rows for group in pairs[row]]
+    return FoldTrials(list(numbers), np.array(indices, int).reshape(-1, 2), rows)

@@ -1,0 +1,124 @@
+"""Plan the experiments, score what they need together, and write their tables and plots."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from idiovox.errors import InputError
+from idiovox.formats.fields import listed
+from idiovox.formats.files import atomic_write, write_text
+from idiovox.inputs import ModelLike, PathLike, as_model
+from idiovox.model.sides import OnError
+from idiovox.recipes import load_recipe
+from idiovox.studies.experiments import gillick, shriberg
+from idiovox.studies.experiments.charts import curves_plot, points_plot
+from idiovox.studies.experiments.design import Row
+from idiovox.studies.experiments.reading import read_protocol
+from idiovox.studies.experiments.results import Result, measure
+from idiovox.studies.experiments.study import Study
+from idiovox.studies.experiments.takes import load_takes
+from idiovox.studies.plots import det_plot
+
+EXPERIMENTS = shriberg.EXPERIMENTS | gillick.EXPERIMENTS
+SINGLE_SESSION = "single-session"
+
+
+def run_experiment(
+    name: str,
+    corpus: PathLike,
+    output: PathLike,
+    *,
+    recipe: PathLike = "paper",
+    splits: int | None = None,
+    background: PathLike | None = None,
+    trials: PathLike | None = None,
+    enrolments: PathLike | None = None,
+    seconds: float | None = None,
+    model: ModelLike = None,
+    jobs: int | None = None,
+    on_error: OnError = None,
+) -> dict[str, Result]:
+    """Write NAME.csv, .md and .png in `output`. `name` may be `all`, or several with commas.
+
+    There are two splits, unless `splits` or the manifest's `split` column says otherwise.
+    `background` is a corpus, or `"single-session"` for this corpus's speakers of one session.
+    `seconds` cuts every recording to that much speech, and `model` supplies only the aligner.
+    An experiment that the corpus can't support has no rows, and its note says why.
+    """
+    names = list(EXPERIMENTS if name == "all" else dict.fromkeys(map(str.strip, name.split(","))))
+    if unknown := [each for each in names if each not in EXPERIMENTS]:
+        raise InputError(
+            f"there is no experiment {listed(unknown)}; there are all, {', '.join(EXPERIMENTS)}"
+        )
+    if (splits is not None and splits < 1) or (seconds is not None and not seconds >= 1):
+        raise InputError("the number of splits and the seconds of speech must be at least 1")
+    chosen, folder = load_recipe(os.fspath(recipe)), Path(output)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"{folder}: can't make the folder: {error.strerror}") from error
+    front_end = replace(as_model(model).front_end, recogniser=chosen.recogniser)
+    protocol = read_protocol(
+        Path(corpus),
+        partial(load_takes, front_end=front_end, seconds=seconds, jobs=jobs, on_error=on_error),
+        splits=splits,
+        background=Path(background) if background and background != SINGLE_SESSION else None,
+        single_session=background == SINGLE_SESSION,
+        trials=Path(trials) if trials else None,
+        enrolments=Path(enrolments) if enrolments else None,
+    )
+
+    plans, results, study = {}, {}, Study(protocol)
+    for each in names:
+        try:
+            plans[each] = EXPERIMENTS[each].plan(protocol, chosen)
+        except InputError as error:
+            results[each] = _unsupported(each, error)
+    study.run((row.condition for rows in plans.values() for row in rows), jobs)
+    for each, planned in plans.items():
+        try:
+            rows, notes = _supported(planned, study)
+            result = measure(each, EXPERIMENTS[each], rows, study)
+        except InputError as error:
+            results[each] = _unsupported(each, error)
+            continue
+        notes += [f"Recordings are cut to {seconds:g} s of speech."] if seconds else []
+        results[each] = replace(result, note=" ".join([result.note, *notes]))
+        _save(folder, results[each], rows, study)
+    return {each: results[each] for each in names}
+
+
+def _supported(planned: Sequence[Row], study: Study) -> tuple[list[Row], list[str]]:
+    """The rows that the corpus can train, and why it can't train the others."""
+    rows, causes = [], Counter[str]()
+    for row in planned:
+        try:
+            study.scores(row.condition)
+            study.scores(row.baseline)
+            rows.append(row)
+        except InputError as error:
+            causes[str(error)] += 1
+    if not rows:
+        raise InputError(" ".join(causes))
+    return rows, [f"Rows left out ({count}): {cause}" for cause, count in causes.items()]
+
+
+def _unsupported(name: str, error: InputError) -> Result:
+    return Result(name, EXPERIMENTS[name].title, EXPERIMENTS[name].headings, {}, str(error))
+
+
+def _save(folder: Path, result: Result, rows: Sequence[Row], study: Study) -> None:
+    result.write_csv(folder / f"{result.name}.csv")
+    write_text(folder / f"{result.name}.md", [result.markdown()])
+    if (kind := EXPERIMENTS[result.name].plot) == "det":
+        columns = {row.labels[0]: study.scores(row.condition) for row in rows}
+        figure = det_plot(columns, study.labels(rows[0].condition).is_target)
+        figure.axes[0].set_title(result.title)
+    else:
+        figure = points_plot(result) if kind == "points" else curves_plot(result)
+        figure.suptitle(result.title)
+    with atomic_write(folder / f"{result.name}.png") as file:
+        figure.savefig(file, format="png", dpi=150)

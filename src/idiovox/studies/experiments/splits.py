@@ -1,0 +1,98 @@
+"""Which speakers are tested together, and which trials to hold among them."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from idiovox.errors import InputError
+from idiovox.formats.fields import listed
+from idiovox.model.folds import sessions_by_speaker
+from idiovox.recording import Entry
+from idiovox.studies.experiments.takes import Take
+
+Group = tuple[Take, ...]
+Pair = tuple[Group, Group]
+"""The recordings of a trial's enrolment, and those of its test."""
+
+MOST_IMPOSTORS = 20  # for each enrolment
+MOST_SESSIONS = 3
+LEAST_SPEAKERS = 4  # who have a number of sessions, for that number to be measured
+
+
+def declared_splits(entries: Sequence[Entry]) -> dict[str, str]:
+    """Each speaker's split by the manifest's `split` column. A speaker with none only trains."""
+    found = defaultdict(set)
+    for entry in entries:
+        if split := entry.extra.get("split"):
+            found[entry.speaker or entry.id].add(split)
+    if torn := [speaker for speaker, splits in found.items() if len(splits) > 1]:
+        raise InputError(f"a speaker belongs to one split, but these have several: {listed(torn)}")
+    return {speaker: splits.pop() for speaker, splits in found.items()}
+
+
+def dealt_splits(takes: Sequence[Take], count: int) -> dict[str, str]:
+    """Deal the speakers out, so that the splits are alike in sex and in sessions."""
+    sessions = sessions_by_speaker(takes)
+    sexes = {take.speaker: take.sex or "" for take in takes}
+    order = sorted(sexes, key=lambda speaker: (sexes[speaker], len(sessions[speaker]), speaker))
+    return {speaker: str(1 + place % count) for place, speaker in enumerate(order)}
+
+
+def session_takes(takes: Sequence[Take]) -> list[Take]:
+    """The longest recording of each speaker's each session, in order of name."""
+    by_length = sorted(takes, key=lambda take: (take.speech_seconds, take.words, take.id))
+    longest = {(take.speaker, take.session): take for take in by_length}
+    return [longest[key] for key in sorted(longest)]
+
+
+def default_pairs(
+    takes: Sequence[Take], split_of: Mapping[str, str], models: Sequence[Group] | None = None
+) -> list[Pair]:
+    """Each model against its speaker's other sessions, and against impostors.
+
+    Without `models`, each session of a speaker who has several is one.
+    """
+    tests = [take for take in session_takes(takes) if take.speaker in split_of]
+    rng = np.random.default_rng(0)
+    pairs: list[Pair] = []
+    for model in [(take,) for take in tests] if models is None else models:
+        heard = {take.session for take in model}
+        own = [t for t in tests if t.speaker == model[0].speaker and t.session not in heard]
+        if own:
+            pairs += [(model, (test,)) for test in own + _impostors(model[0], tests, split_of, rng)]
+    return pairs
+
+
+def session_pairs(takes: Sequence[Take], split_of: Mapping[str, str]) -> dict[int, list[Pair]]:
+    """For one enrolled session, two and so on, the same tests in the same order.
+
+    Each session of a speaker is left out in turn, and those that follow it are enrolled.
+    """
+    tests = [take for take in session_takes(takes) if take.speaker in split_of]
+    by_speaker = defaultdict(list)
+    for take in tests:
+        by_speaker[take.speaker].append(take)
+    counts = sorted(map(len, by_speaker.values()), reverse=True)
+    most = min(counts[LEAST_SPEAKERS - 1] - 1, MOST_SESSIONS) if counts[LEAST_SPEAKERS - 1 :] else 0
+    rng = np.random.default_rng(0)
+    fullest = []
+    for own in (own for own in by_speaker.values() if len(own) > most):
+        for place, left_out in enumerate(own):
+            model = (*own[place + 1 :], *own[:place])
+            impostors = _impostors(left_out, tests, split_of, rng)
+            fullest += [(model, test) for test in (left_out, *impostors)]
+    return {n: [(model[:n], (test,)) for model, test in fullest] for n in range(1, most + 1)}
+
+
+def _impostors(
+    target: Take, tests: Sequence[Take], split_of: Mapping[str, str], rng: np.random.Generator
+) -> list[Take]:
+    alike = [
+        take
+        for take in tests
+        if take.speaker != target.speaker
+        and take.sex == target.sex
+        and split_of[take.speaker] == split_of[target.speaker]
+    ]
+    return [alike[index] for index in sorted(rng.permutation(len(alike))[:MOST_IMPOSTORS])]

@@ -1,0 +1,40 @@
+"""One fold's scores from a whole system, fitted once for all the conditions that share it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from idiovox.model.scoring import score_pairs
+from idiovox.studies.experiments.conditions import AnySystem, Tokens
+from idiovox.studies.experiments.protocol import MAIN, Fold
+
+
+def score_system(fold: Fold, conditions: Sequence[AnySystem]) -> list[np.ndarray]:
+    system = conditions[0].settings.fit(fold.training)
+    scores = []
+    for condition in conditions:
+        groups, pairs, _ = fold.trials[condition.trials]
+        seconds = condition.seconds or np.inf
+        profiles = [
+            system.profile([take.load().excerpt(seconds) for take in group]) for group in groups
+        ]
+        scores.append(score_pairs(system, profiles, pairs)[0])
+    return scores
+
+
+def score_tokens(fold: Fold, conditions: Sequence[Tokens]) -> list[np.ndarray]:
+    system, transcript = conditions[0].settings.fit(fold.training), conditions[0].transcript
+    groups, pairs, _ = fold.trials[MAIN]
+    profiles = [system.profile([take.load(transcript) for take in group]) for group in groups]
+    variants = [replace(system, settings=each.settings) for each in conditions]
+    scores = np.full((len(conditions), len(pairs)), np.nan)
+    for trial, (first, second) in enumerate(pairs):
+        if (enrolment := profiles[first]) and (test := profiles[second]):
+            raw = system.raw_scores([enrolment], [test])
+            # Raw scores are far from zero, by an amount that would differ from fold to fold.
+            centred = raw - np.nanmean(system.baselines, axis=0)
+            for row, variant in enumerate(variants):
+                own = centred if variant.settings.normalisation == "none" else raw
+                scores[row, trial] = variant.parts(own, [enrolment], [test]).sum()
+    return list(scores)

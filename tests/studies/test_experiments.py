@@ -1,0 +1,184 @@
+import csv
+from dataclasses import dataclass, replace
+from functools import cache
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from synthetic import synthetic_analysis
+
+from idiovox.analysis import Analysis
+from idiovox.cli.experiment import NAME_HELP
+from idiovox.errors import InputError
+from idiovox.formats.corpus import write_manifest
+from idiovox.metrics import bootstrap, mcnemar
+from idiovox.recipes import load_recipe
+from idiovox.scorers.speaker_svms import SvmOptions
+from idiovox.studies.experiments import EXPERIMENTS, run_experiment, running, study
+from idiovox.studies.experiments.conditions import AnySystem, Snerfs, Tokens, scored_parts
+from idiovox.studies.experiments.reading import read_protocol
+from idiovox.studies.experiments.results import measure
+from idiovox.studies.experiments.takes import load_takes
+from idiovox.systems.examples import ExampleSettings
+from idiovox.systems.examples.scoring import Scoring
+from idiovox.systems.prosody import ProsodySettings
+from idiovox.systems.svm import SvmSettings
+
+RECIPE = """
+extends = "paper"
+[systems]
+prosody = false
+duration = false
+words = { features = { least_words = 5 } }
+cepstral = { components = 4, mapping = { channels = 0 } }
+"""
+spoken = cache(synthetic_analysis)
+
+
+@dataclass(frozen=True)
+class MadeUpFrontEnd:
+    """Reads SPEAKER-SESSION from a file's name. Its recogniser hears only 3 s."""
+
+    recogniser: str = ""
+
+    def analyse(self, recording):
+        if recording.path.stem == "broken":
+            raise InputError(f"{recording.path}: this is not audio")
+        analysis = spoken(*map(int, recording.path.stem.split("-")), 15)
+        if recording.path.suffix == ".txt":
+            return Analysis.of_words(analysis.words.tolist())
+        if recording.transcript == "recognise":
+            return replace(analysis.excerpt(3), transcript="recognised")
+        return analysis
+
+
+@pytest.fixture(autouse=True)
+def _made_up_speech(monkeypatch):
+    monkeypatch.setattr(running, "as_model", lambda _: SimpleNamespace(front_end=MadeUpFrontEnd()))
+    monkeypatch.setattr(study, "RESAMPLES", 30)
+
+
+@pytest.fixture
+def recipe(tmp_path):
+    (path := tmp_path / "small.toml").write_text(RECIPE)
+    return path
+
+
+def corpus(folder, sessions=2, suffix=".wav", more=(), **columns):
+    rows = [
+        {"id": f"{n}-{s}", "path": f"{n}-{s}{suffix}", "speaker": n, "session": s, **columns}
+        for n in range(8)
+        for s in range(sessions)
+    ]
+    write_manifest(folder / "corpus.csv", [*rows, *more])
+    return folder / "corpus.csv"
+
+
+def new_study(folder, sessions=2):
+    def load(entries):
+        return load_takes(entries, MadeUpFrontEnd(), None, 1, None)
+
+    return study.Study(read_protocol(corpus(folder, sessions), load))
+
+
+def test_shared_counts_score_as_separately_fitted_systems_do(tmp_path):
+    cases = [
+        (ProsodySettings(max_features=3000), "linear"),
+        (ProsodySettings(types=("pitch",), orders=(2,), pitch_bins=(30,)), "linear"),
+        (ProsodySettings(types=("duration",), units=("word",), orders=(1, 4)), "rbf"),
+        (ProsodySettings(removed=("P1",), orders=(1,), common_words=2), "linear"),
+    ]
+    shared = [Snerfs(features, SvmOptions(kernel=kernel)) for features, kernel in cases]
+    alone = [AnySystem(SvmSettings(features, kernel=kernel)) for features, kernel in cases]
+    (own := new_study(tmp_path)).run(shared + alone, jobs=1)
+    for first, second in zip(shared, alone, strict=True):
+        assert np.isfinite(own.scores(first)).all()
+        assert own.scores(first) == pytest.approx(own.scores(second), abs=0.02)
+
+
+def test_shared_distances_score_as_separately_fitted_systems_do(tmp_path, monkeypatch):
+    settings = [ExampleSettings(), ExampleSettings(scoring=Scoring(0, 1, 0))]
+    settings += [ExampleSettings(normalisation=step) for step in ("background", "none")]
+    fits, fit = [], ExampleSettings.fit
+    monkeypatch.setattr(ExampleSettings, "fit", lambda *given: fits.append(1) or fit(*given))
+    (own := new_study(tmp_path)).run(map(Tokens, settings), jobs=1)
+    assert len(fits) == len(own.protocol.folds)
+    own.run(map(AnySystem, settings), jobs=1)
+    rows = own.protocol.folds[0].trials[0].rows
+    for each in settings:
+        gaps = (own.scores(Tokens(each)) - own.scores(AnySystem(each)))[rows]
+        assert gaps == pytest.approx(gaps[0] if each.normalisation == "none" else 0)
+
+
+def test_figures_agree_with_the_metrics(tmp_path):
+    own, experiment = new_study(tmp_path), EXPERIMENTS["scoring"]
+    rows = experiment.plan(own.protocol, load_recipe("paper"))[4:]
+    own.run([row.condition for row in rows], jobs=1)
+    figures = measure("scoring", experiment, rows, own).rows["phone trigrams", "negative"]
+
+    negative, best = own.scores(rows[2].condition), own.scores(rows[3].condition)
+    is_target, speakers, _ = own.labels(rows[0].condition)
+    interval = bootstrap(negative, is_target, speakers, resamples=30)["eer"]
+    gap = bootstrap(negative, is_target, speakers, baseline=best, resamples=30)["eer"]
+    assert (figures.eer_low, figures.eer_high) == pytest.approx(100 * np.array(interval))
+    assert (figures.difference_low, figures.difference_high) == pytest.approx(100 * np.array(gap))
+    assert figures.mcnemar_p == mcnemar(negative, best, is_target).p_value
+    assert figures.against_row == 4 and figures.difference > 0
+
+
+def test_every_experiment_has_distinct_rows_that_hold_their_baselines(tmp_path):
+    protocol, paper = new_study(tmp_path, 4).protocol, load_recipe("paper")
+    plans = {name: each.plan(protocol, paper) for name, each in EXPERIMENTS.items()}
+    for name, rows in plans.items():
+        conditions = {row.condition for row in rows}
+        assert name in NAME_HELP
+        assert len(conditions) == len({row.labels for row in rows}) == len(rows)
+        assert {row.baseline for row in rows} <= conditions
+        assert {len(row.labels) for row in rows} == {len(EXPERIMENTS[name].headings)}
+    assert len({row.published for row in plans["combinations"]} - {None}) == 15
+    ablations = [row for name in ("bins", "orders", "features") for row in plans[name]]
+    assert len({part.share for row in ablations for part in scored_parts(row.condition)}) == 1
+
+
+def test_the_command_writes_tables_and_plots(tmp_path, run, recipe):
+    broken = {"id": "broken", "path": "broken.wav", "speaker": 0, "session": 9}
+    names, out = ["combinations", "sessions", "fusion", "transcripts"], tmp_path / "out"
+    manifest = corpus(tmp_path, 3, more=[broken])
+    done = run("experiment", ",".join(names), manifest, "-o", out, "--recipe", recipe, "--jobs", 1)
+    assert done.code == 1 and "broken.wav: this is not audio" in done.err
+    assert "48 target and 216 impostor trials among 8 speakers" in done.out
+    tables = {}
+    for name in names:
+        assert (out / f"{name}.png").read_bytes().startswith(b"\x89PNG")
+        assert (out / f"{name}.md").read_text("utf-8") in done.out
+        tables[name] = list(csv.DictReader((out / f"{name}.csv").read_text().splitlines()))
+    words, cepstral, both = tables["combinations"]
+    assert both["systems"] == "words + cepstral" and float(both["eer"]) < float(words["eer"])
+    assert cepstral["published_eer"] == "7.69" and cepstral["against_row"] == "3"
+    assert [row["sessions"] for row in tables["sessions"]] == ["1", "2"] * 3
+    true, recognised, _ = tables["transcripts"]
+    assert float(recognised["min_dcf"]) > float(true["min_dcf"])
+    assert "Rows left out (2): The training recordings share too few word_bigrams" in done.out
+
+
+def test_transcripts_alone_support_only_sessions(tmp_path, recipe):
+    results = run_experiment("all", corpus(tmp_path, 3, ".txt"), tmp_path, recipe=recipe, jobs=1)
+    assert list(results.pop("sessions").rows) == [("words", "1"), ("words", "2")]
+    assert all("Not run: it needs audio" in result.markdown() for result in results.values())
+
+
+@pytest.mark.parametrize(
+    ("name", "columns", "options", "message"),
+    [
+        ("sessions", {}, [], "3 sessions or more"),
+        ("transcripts", {"transcript": "recognise"}, [], "needs true transcripts"),
+        ("amount", {}, ["--seconds", 5], "more than 10 s"),
+        ("combinations", {}, ["--seconds", 3], "50 words in a recording"),
+        ("table-9", {}, [], "there is no experiment"),
+    ],
+)
+def test_an_experiment_that_cannot_run_says_why(tmp_path, run, name, columns, options, message):
+    (recipe := tmp_path / "words.toml").write_text(RECIPE.replace("= 5", "= 50"))
+    arguments = corpus(tmp_path, **columns), "-o", tmp_path / "out", "--recipe", recipe
+    done = run("experiment", name, *arguments, "--jobs", 1, *options)
+    assert done.code == 2 and message in done.err and not done.out
