@@ -25,7 +25,7 @@ BLOCK, CONTEXT = 2000, 64  # frames; the context covers the network's reach
 TIME_SLACK = 1.0  # seconds by which a transcript's own times may be off
 SHORTEST_PAUSE = 4  # frames
 NOT_SPEECH_COST = 10.0  # for a phone in a frame far from any detected speech
-LEAST_SHARE_IN_WORDS = 0.3  # below it, the words found are chance matches
+LEAST_SHARE_IN_WORDS = 0.35  # below it, the words found are chance matches
 
 Phones = np.ndarray  # (phones, 6): the phone, its three states' starts, its end, and its word
 

@@ -11,13 +11,13 @@ ANY_SPEECH = STATE_COUNT
 """An extra column of likelihoods, for speech whose phones we can't know in advance."""
 
 # Costs in natural-log likelihood.
-ANY_SPEECH_COST = 2.0  # each frame, against the best state
+ANY_SPEECH_COST = 2.5  # each frame, against the best state
 PAUSE_COST = 3.0
-UNTRANSCRIBED_COST = 15.0
-SKIP_COST = 15.0  # each word that the transcript has and the speech lacks
-JUMP_COST = 200.0  # any number of such words, once the search is lost; chance matches gain less
-PHONE_COST = 3.0
-BEAM = 300.0
+UNTRANSCRIBED_COST = 25.0
+SKIP_COST = 25.0  # each word that the transcript has and the speech lacks
+JUMP_COST = 250.0  # any number of such words, once the search is lost; chance matches gain less
+PHONE_COST = 2.0
+BEAM = 400.0
 JUMP_WORDS = 3000
 NEVER = -1e30
 

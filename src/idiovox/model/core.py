@@ -17,6 +17,7 @@ from idiovox.model.file import read_model, write_model
 from idiovox.model.speaker import Speaker, score_speakers
 from idiovox.model.validation import ValidationRecord
 from idiovox.model.verdict import limits, verdict
+from idiovox.model.voices import analyse_one_voice
 from idiovox.recipes import Recipe
 from idiovox.recording import Recording
 from idiovox.stored import stored
@@ -45,7 +46,7 @@ class Model:
         write_model(Path(path), self)
 
     def analyse(self, recording: Recording) -> Analysis:
-        return self.front_end.analyse(recording)
+        return analyse_one_voice(self.front_end, self.systems, recording)
 
     def speaker(self, analyses: Sequence[Analysis]) -> Speaker:
         """Pool one speaker's analyses into what the systems score."""

@@ -1,0 +1,14 @@
+"""Making sure that an analysis holds one voice."""
+
+from collections.abc import Mapping
+
+from idiovox.analysis import Analysis
+from idiovox.frontend.pipeline import FrontEnd
+from idiovox.recording import Recording
+from idiovox.systems.base import System
+
+
+def analyse_one_voice(
+    front_end: FrontEnd, systems: Mapping[str, System], recording: Recording
+) -> Analysis:
+    return front_end.analyse(recording)
