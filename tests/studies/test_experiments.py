@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from synthetic import synthetic_analysis
+from synthetic import synthetic_analysis, synthetic_sides
 
 from idiovox.analysis import Analysis
 from idiovox.cli.experiment import NAME_HELP
@@ -18,6 +18,7 @@ from idiovox.studies.experiments import EXPERIMENTS, run_experiment, running, st
 from idiovox.studies.experiments.conditions import AnySystem, Snerfs, Tokens, scored_parts
 from idiovox.studies.experiments.reading import read_protocol
 from idiovox.studies.experiments.results import measure
+from idiovox.studies.experiments.snerf_scores import columns_of
 from idiovox.studies.experiments.takes import load_takes
 from idiovox.systems.examples import ExampleSettings
 from idiovox.systems.examples.scoring import Scoring
@@ -94,6 +95,17 @@ def test_shared_counts_score_as_separately_fitted_systems_do(tmp_path):
     for first, second in zip(shared, alone, strict=True):
         assert np.isfinite(own.scores(first)).all()
         assert own.scores(first) == pytest.approx(own.scores(second), abs=0.02)
+
+
+def test_an_ablation_keeps_just_its_share_of_the_pool():
+    pool = ProsodySettings(max_features=2000, coverage=2.0)
+    grams = pool.unpruned().fit(synthetic_sides(4, 1, 15))
+    trigrams = replace(pool, orders=(3,), types=("pitch",))
+    (kept,) = columns_of(grams, [Snerfs(trigrams, pool=pool)])
+    labels = grams.dimensions()
+    commonest = np.argsort(-grams.frequencies, kind="stable")[:2000]
+    expected = [n for n in commonest if labels["order"][n] == 3 and labels["type"][n] == "pitch"]
+    assert kept.tolist() == sorted(expected) and 0 < len(kept) < 2000
 
 
 def test_shared_distances_score_as_separately_fitted_systems_do(tmp_path, monkeypatch):

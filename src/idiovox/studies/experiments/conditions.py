@@ -12,10 +12,15 @@ from idiovox.systems.prosody import ProsodySettings
 
 @dataclass(frozen=True)
 class Snerfs:
-    """SNERF-grams under speaker SVMs. They share one count of each recording."""
+    """SNERF-grams under speaker SVMs. They share one count of each recording.
+
+    With a `pool`, only n-grams among its most frequent are candidates. Otherwise narrow settings
+    would fill their list with rare n-grams, and be judged by the noise of those.
+    """
 
     features: ProsodySettings = field(default_factory=ProsodySettings)
     svm: SvmOptions = field(default_factory=SvmOptions)
+    pool: ProsodySettings | None = None
     trials = MAIN
 
     @property

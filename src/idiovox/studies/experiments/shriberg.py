@@ -1,6 +1,7 @@
 """The experiments of Shriberg et al. (2005), and those that it proposes."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from itertools import combinations
 from statistics import median
 from typing import Any
@@ -24,7 +25,7 @@ from idiovox.systems.prosody.features import TYPES
 from idiovox.systems.prosody.options import WORD_CLASSES
 from idiovox.systems.svm import SvmSettings
 
-PRUNED, PRUNED_EER = Snerfs(), 11.18
+PRUNED_EER = 11.18
 ORDER_NAMES = {1: "unigrams", 2: "bigrams", 3: "trigrams"}
 MOST_BINS = {1: 60, 2: 30, 3: 10}  # finer n-grams are too sparse
 SECONDS = (10, 30, 60)
@@ -51,7 +52,22 @@ TABLE_4 = {
 
 
 def snerfs(**settings: Any) -> Snerfs:
-    return Snerfs(ProsodySettings(**settings))
+    """As in the paper, the most frequent n-grams are listed before bins or features are chosen."""
+    chosen, finest = ProsodySettings(**settings), (*MOST_BINS.values(), 5)
+    pool = replace(
+        chosen,
+        types=TYPES,
+        removed=(),
+        orders=tuple(sorted({*MOST_BINS, *chosen.orders})),
+        duration_bins=finest,
+        pitch_bins=finest,
+        energy_bins=finest,
+        coverage=2.0,
+    )
+    return Snerfs(chosen, pool=pool)
+
+
+PRUNED = snerfs()
 
 
 def bins(protocol: Protocol, recipe: Recipe) -> Iterator[Row]:
@@ -123,9 +139,9 @@ def sessions(protocol: Protocol, recipe: Recipe) -> Iterator[Row]:
 
 
 def positives(protocol: Protocol, recipe: Recipe) -> Iterator[Row]:
-    yield Row(("1",), PRUNED, PRUNED, PRUNED_EER)
+    yield Row(("1",), Snerfs(), Snerfs(), PRUNED_EER)
     for pieces in (2, 4):
-        yield Row((str(pieces),), AnySystem(SvmSettings(ProsodySettings(), pieces)), PRUNED)
+        yield Row((str(pieces),), AnySystem(SvmSettings(ProsodySettings(), pieces)), Snerfs())
 
 
 def extensions(protocol: Protocol, recipe: Recipe) -> Iterator[Row]:
@@ -139,7 +155,8 @@ def extensions(protocol: Protocol, recipe: Recipe) -> Iterator[Row]:
         "syllables, words and phrases": snerfs(units=("syllable", "word", "phrase")),
         "4-grams alone": snerfs(orders=(4,)),
         "1- to 4-grams": snerfs(orders=(1, 2, 3, 4)),
-        "RBF kernel": Snerfs(svm=SvmOptions(kernel="rbf")),
+        "RBF kernel": replace(PRUNED, svm=SvmOptions(kernel="rbf")),
+        "most frequent n-grams listed after limiting the bins": Snerfs(),
     }
     yield from (Row((name,), condition, PRUNED) for name, condition in changes.items())
 

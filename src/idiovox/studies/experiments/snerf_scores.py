@@ -6,13 +6,12 @@ from functools import partial
 
 import numpy as np
 
-from idiovox.errors import InputError
 from idiovox.scorers.ranks import RankTable
 from idiovox.studies.experiments.conditions import Snerfs
 from idiovox.studies.experiments.protocol import MAIN, Fold
 from idiovox.systems.background import measure_background
 from idiovox.systems.base import pooled_vector
-from idiovox.systems.prosody import ProsodySettings
+from idiovox.systems.prosody import ProsodySettings, SnerfGrams
 from idiovox.systems.prosody.bins import BINNINGS
 from idiovox.systems.prosody.features import TYPES
 from idiovox.systems.prosody.units import UNITS
@@ -22,10 +21,8 @@ BLOCK = 8192  # columns at a time
 
 
 def score_snerfs(fold: Fold, conditions: Sequence[Snerfs]) -> list[np.ndarray]:
-    grams = widest([each.features for each in conditions]).fit(fold.training)
-    columns = [grams.columns(each.features) for each in conditions]
-    if not all(map(len, columns)):
-        raise InputError("the training speech lacks a whole type of prosodic feature")
+    grams = widest([each.pool or each.features for each in conditions]).fit(fold.training)
+    columns = columns_of(grams, conditions)
     needed = np.unique(np.concatenate(columns))
     grams = replace(grams, cells=grams.cells[needed], frequencies=grams.frequencies[needed])
     vector_of = partial(pooled_vector, grams)
@@ -45,12 +42,26 @@ def score_snerfs(fold: Fold, conditions: Sequence[Snerfs]) -> list[np.ndarray]:
     down, across = (rows[pairs[answered]] - len(used)).T
     scores = np.full((len(conditions), len(pairs)), np.nan)
     for own, condition, chosen in zip(scores, conditions, columns, strict=True):
-        if answered.any():
+        if answered.any() and len(chosen):
             background, tested = np.split(_points(ranks, needed.searchsorted(chosen)), [len(used)])
             options = replace(condition.svm, ranked=False)
             svms = options.fit_vectors(background, [side.speaker for side in used])
             own[answered] = svms.score_vectors(tested, tested)[down, across]
     return list(scores)
+
+
+def columns_of(grams: SnerfGrams, conditions: Sequence[Snerfs]) -> list[np.ndarray]:
+    pools = {pool: grams.columns(pool) for pool in {each.pool for each in conditions} if pool}
+
+    def columns(condition: Snerfs) -> np.ndarray:
+        if not condition.pool:
+            return grams.columns(condition.features)
+        # Those of its n-grams that are in the pool are just its most frequent ones.
+        candidates = grams.columns(condition.features.unpruned())
+        count = int(np.isin(candidates, pools[condition.pool]).sum())
+        return grams.columns(replace(condition.features, max_features=count))[:count]
+
+    return list(map(columns, conditions))
 
 
 def widest(settings: Sequence[ProsodySettings]) -> ProsodySettings:
