@@ -18,7 +18,9 @@ from idiovox.systems.base import Profile, Side, spread_over_speakers
 from idiovox.systems.examples.matches import Match, closest_matches
 
 MIN_COHORT = 3
-WIDE_CEPSTRA = CepstralSettings(60, 7600, filters=48, first=0, last=39, differences=0)
+WIDE_CEPSTRA = CepstralSettings(
+    60, 7600, filters=48, first=0, last=29, differences=0, unit_variance=True
+)
 
 
 @stored("stretched_examples")
@@ -27,9 +29,9 @@ class StretchedSettings:
     cepstra: CepstralSettings = WIDE_CEPSTRA
     parts: int = 3  # a phone becomes the means of this many equal parts
     dimensions: int = 32
-    session_weight: float = 4.0
+    session_weight: float = 50.0
     pooling: float = 5000.0
-    metric_sides: int = 400
+    metric_sides: int = 1000
     instances: int = 48  # of each phone, in a profile
     cohort_speakers: int = 100
     cohort_instances: int = 24
@@ -65,10 +67,11 @@ class StretchedSettings:
         )
         projections = scatter.metrics(self.dimensions, self.session_weight, self.pooling)
         metric = PhoneMetric(scatter.means.astype(np.float32), projections.astype(np.float32))
+        members = (self.tokens([side.load()]) for side in spread_over_speakers(spoken, speakers))
         cohort = Bags.joined(
             [
-                metric.bag(*self.tokens([side.load()]), self.cohort_instances)
-                for side in spread_over_speakers(spoken, speakers)
+                Bags.of(metric.project(vectors, phones), phones, len(PHONES), self.cohort_instances)
+                for vectors, phones in members
             ]
         )
         return StretchedSystem(self, metric, cohort, TypeNorms.fit(cohort, self.instances))
@@ -95,15 +98,14 @@ class PhoneMetric:
     means: np.ndarray  # (phones, size)
     projections: np.ndarray  # (phones, size, dimensions)
 
-    def bag(self, vectors: np.ndarray, phones: np.ndarray, limit: int) -> Bags:
+    def project(self, vectors: np.ndarray, phones: np.ndarray) -> np.ndarray:
+        """In double precision, so that a token rounds to the same bytes in any batch."""
         projected = np.empty((len(vectors), self.projections.shape[2]))
         for phone in np.flatnonzero(np.bincount(phones)):
             own = phones == phone
-            # In double precision, so that a token rounds the same way in any batch.
-            projected[own] = (vectors[own] - self.means[phone]).astype(float) @ self.projections[
-                phone
-            ]
-        return Bags.of(projected, phones, len(PHONES), limit)
+            centred = (vectors[own] - self.means[phone]).astype(float)
+            projected[own] = centred @ self.projections[phone]
+        return projected
 
 
 @stored("stretched_examples_system")
@@ -118,7 +120,9 @@ class StretchedSystem:
         spoken = [analysis for analysis in analyses if len(analysis.phones)]
         if not spoken or sum(a.speech_seconds for a in spoken) < self.settings.min_seconds:
             return None
-        bag = self.metric.bag(*self.settings.tokens(spoken), self.settings.instances)
+        vectors, phones = self.settings.tokens(spoken)
+        projected = self.metric.project(vectors, phones)
+        bag = Bags.of(projected, phones, len(PHONES), self.settings.instances)
         parts = likeness(bag, self.cohort, self.norms)
         parts = parts[~np.isnan(parts[:, 0])]
         if len(parts) < MIN_COHORT or not (deviation := parts.sum(axis=1).std()) > 0:
@@ -128,6 +132,7 @@ class StretchedSystem:
             "counts": bag.counts,
             "cohort_means": parts.mean(axis=0),
             "cohort_deviation": np.array([deviation]),
+            "novelty": np.log([np.linalg.norm(projected, axis=1).mean() + 1e-9]),
         }
 
     def score(self, enrolments: Sequence[Profile], tests: Sequence[Profile]) -> np.ndarray:
