@@ -30,7 +30,7 @@ def fingerprint(recording: Recording) -> str:
     if recording.path is None:
         samples = np.ascontiguousarray(recording.samples)
         digest = hashlib.sha256(f"{recording.sample_rate}{samples.dtype}{samples.shape}".encode())
-        digest.update(samples.tobytes())
+        digest.update(samples.data)
         return digest.hexdigest()
     with reading(recording.path):
         status = recording.path.stat()
@@ -69,6 +69,7 @@ class Source:
             raise InputError("an array of samples needs its sample rate")
         else:
             channels = to_sample_rate(recording.samples, recording.sample_rate)
+            channels = channels.reshape(len(channels), -1)
         if len(channels) < WINDOW:
             channels = np.pad(channels, ((0, WINDOW), (0, 0)))
         return levelled(channels[:, self._channel(channels)])
