@@ -1,1 +1,132 @@
-"""`idiovox library`."""
+"""`idiovox enroll`, `verify`, `identify` and `speakers`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from idiovox.cli.app import AsJson, ModelFile, Select, Transcript, app, print_json
+from idiovox.cli.compare import describe
+
+if TYPE_CHECKING:
+    from idiovox.library import EnrolledSpeaker, Identification, Library
+
+LibraryFile = Annotated[
+    Path | None,
+    typer.Option(
+        "--library", metavar="FILE", help="By default, IDIOVOX_LIBRARY or one in your data folder."
+    ),
+]
+Name = Annotated[str, typer.Argument(help="The speaker's name in the library.")]
+Questioned = Annotated[Path, typer.Argument(help="Audio, or a transcript alone.")]
+
+
+@app.command()
+def enroll(
+    name: Name,
+    recordings: Annotated[list[Path], typer.Argument(help="Audio, or transcripts alone.")],
+    library: LibraryFile = None,
+    as_json: AsJson = False,
+    model: ModelFile = None,
+    transcript: Transcript = None,
+    select: Select = None,
+) -> None:
+    """Add recordings of a known speaker to the library."""
+    done = _open(library, model).enroll(name, *recordings, transcript=transcript, select=select)
+    if as_json:
+        print_json(asdict(done))
+    else:
+        print(f"Added {_count(len(done.added), 'recording')}. {_holding(done)}.")
+        for warning in done.warnings:
+            print(f"Note: {warning}.")
+
+
+@app.command()
+def verify(
+    name: Name,
+    recording: Questioned,
+    library: LibraryFile = None,
+    as_json: AsJson = False,
+    model: ModelFile = None,
+    transcript: Transcript = None,
+    select: Select = None,
+) -> None:
+    """Weigh whether a recording holds one enrolled speaker."""
+    evidence = _open(library, model).verify(name, recording, transcript=transcript, select=select)
+    print_json(evidence.to_dict()) if as_json else print(describe(evidence))
+
+
+@app.command()
+def identify(
+    recording: Questioned,
+    library: LibraryFile = None,
+    as_json: AsJson = False,
+    top: Annotated[int, typer.Option(min=1, help="How many speakers to list.")] = 10,
+    model: ModelFile = None,
+    transcript: Transcript = None,
+    select: Select = None,
+) -> None:
+    """Rank the enrolled speakers for a recording, and say whether any fits."""
+    found = _open(library, model).identify(recording, top=top, transcript=transcript, select=select)
+    print_json(found.to_list()) if as_json else print(_ranking(found))
+
+
+@app.command()
+def speakers(
+    remove: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Erase this speaker's audio, words and analyses first."),
+    ] = None,
+    library: LibraryFile = None,
+    as_json: AsJson = False,
+    model: ModelFile = None,
+) -> None:
+    """List the enrolled speakers, or remove one."""
+    opened = _open(library, model)
+    if remove is not None:
+        opened.remove(remove)
+    everyone = opened.speakers()
+    if as_json:
+        print_json([asdict(each) for each in everyone])
+    elif remove is not None:
+        print(f"Erased {remove} from {opened.path}.")
+    else:
+        print(
+            f"{_count(len(everyone), 'speaker')} in {opened.path}",
+            *map(_holding, everyone),
+            sep="\n",
+        )
+
+
+def _open(path: Path | None, model: Path | None) -> "Library":
+    from idiovox.library import Library
+
+    return Library(path, model=model)
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def _holding(each: "EnrolledSpeaker") -> str:
+    return (
+        f"{each.speaker}: {_count(each.recordings, 'recording')}, "
+        f"{each.speech_seconds:,.0f} s of speech, {_count(each.words, 'word')}"
+    )
+
+
+def _ranking(found: "Identification") -> str:
+    lines = [f"Result: {found.verdict}.", ""]
+    best = found.candidates[0]
+    if best.log10_lr_searched is not None:
+        lines.append(f"{'log10 LR':>9}{'searched':>10}{'style':>10}{'voice':>10}  speaker")
+        for each in found.candidates:
+            ratios = each.evidence.log10_lr
+            values = ratios["overall"], each.log10_lr_searched, ratios["style"], ratios["voice"]
+            cells = " ".join(f"{'no score' if v is None else f'{v:+.2f}':>9}" for v in values)
+            lines.append(f"{cells}  {each.speaker}{' (fits)' * each.fits}")
+        lines += ["", f"`searched` is the overall ratio divided by {found.searched:,}."]
+    lines += [f"Limit for {best.speaker}: {warning}." for warning in best.evidence.warnings]
+    lines.append(f"Reference population: {best.evidence.population}.")
+    return "\n".join(lines)

@@ -1,0 +1,167 @@
+"""Analyses and profiles: kept for speed, and rebuilt from the stored speech when they are stale."""
+
+import hashlib
+import json
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from idiovox.analysis import Analysis
+from idiovox.formats.arrays import Arrays, array_text, decode_arrays, encode_arrays, text_array
+from idiovox.frontend.pipeline import ALIGNMENT_VERSION
+from idiovox.frontend.source import VERSIONS
+from idiovox.library.database import transaction
+from idiovox.library.shortlist import sketch, sketched
+from idiovox.library.speech import Speech
+from idiovox.model.core import Model
+from idiovox.model.speaker import Speaker
+from idiovox.parallel import with_progress
+from idiovox.recording import Recording
+from idiovox.stored import pack, unpack
+
+KEPT_MODELS = 2  # so that users of two models can share a library without undoing each other's work
+
+
+class Enrolled(NamedTuple):
+    recording: Recording  # only to name it; the file may be gone
+    analysis: Analysis
+    digest: str
+
+
+@dataclass(frozen=True, eq=False)
+class Derived:
+    """One model's view of a library. Only `update` and `snapshot` begin transactions."""
+
+    model: Model
+
+    @cached_property
+    def front_end_key(self) -> str:
+        names = [field.name for field in fields(Analysis)]
+        return _digest((self.model.front_end, VERSIONS, ALIGNMENT_VERSION, names))
+
+    @cached_property
+    def model_key(self) -> str:
+        return _digest((self.front_end_key, self.model.systems, version("idiovox")))
+
+    def recordings(self, db: sqlite3.Connection, name: str) -> list[Enrolled]:
+        rows = db.execute(
+            "SELECT id, source, copy_digest, arrays FROM recordings LEFT JOIN analyses "
+            "ON recording = id AND front_end = ? WHERE speaker = ? ORDER BY id",
+            [self.front_end_key, name],
+        ).fetchall()
+        return [
+            Enrolled(
+                Recording(Path(source) if source else None),
+                _analysis(data) or Speech.read(db, number).analyse(self.model.front_end),
+                digest,
+            )
+            for number, source, digest, data in rows
+        ]
+
+    def speaker(self, db: sqlite3.Connection, name: str) -> Speaker:
+        query = "SELECT arrays FROM profiles WHERE speaker = ? AND model = ?"
+        (data,) = db.execute(query, [name, self.model_key]).fetchone() or [None]
+        return _decode(data) or self.model.speaker([e.analysis for e in self.recordings(db, name)])
+
+    def sketches(self, db: sqlite3.Connection) -> Iterator[tuple[str, Speaker]]:
+        query = (
+            "SELECT speaker, layout, record FROM profiles "
+            "JOIN sketches ON profile = id WHERE model = ?"
+        )
+        return sketched(db.execute(query, [self.model_key]), self.model)
+
+    def write_analysis(self, db: sqlite3.Connection, recording: int, analysis: Analysis) -> None:
+        members = {field.name: getattr(analysis, field.name) for field in fields(analysis)}
+        db.execute(
+            "INSERT OR REPLACE INTO analyses SELECT id, ?, ? FROM recordings WHERE id = ?",
+            [self.front_end_key, _encode(members | {"words": analysis.words.tolist()}), recording],
+        )
+
+    def write_profile(self, db: sqlite3.Connection, name: str, speaker: Speaker) -> None:
+        db.execute(
+            "DELETE FROM profiles WHERE speaker = :name AND id NOT IN (SELECT id FROM profiles "
+            "WHERE speaker = :name AND model != :model ORDER BY id DESC LIMIT :others)",
+            {"name": name, "model": self.model_key, "others": KEPT_MODELS - 1},
+        )
+        added = db.execute(
+            "INSERT INTO profiles VALUES (NULL, ?, ?, ?)", [name, self.model_key, _encode(speaker)]
+        )
+        db.execute("INSERT INTO sketches VALUES (?, ?, ?)", [added.lastrowid, *sketch(speaker)])
+
+    def stale(self, db: sqlite3.Connection) -> list[str]:
+        query = "SELECT speaker FROM recordings EXCEPT SELECT speaker FROM profiles WHERE model = ?"
+        return [name for (name,) in db.execute(query, [self.model_key])]
+
+    def update(self, db: sqlite3.Connection, name: str) -> None:
+        """Rebuild one speaker. The slow front end runs while others can use the library."""
+        query = (
+            "SELECT id FROM recordings LEFT JOIN analyses ON recording = id "
+            "WHERE speaker = ? AND front_end IS NOT ?"
+        )
+        with transaction(db, write=False):
+            numbers = db.execute(query, [name, self.front_end_key]).fetchall()
+            stale = {number: Speech.read(db, number) for (number,) in numbers}
+        analyses = {number: each.analyse(self.model.front_end) for number, each in stale.items()}
+        with transaction(db):
+            for number, analysis in analyses.items():
+                self.write_analysis(db, number, analysis)
+            if own := self.recordings(db, name):  # it may have been removed meanwhile
+                self.write_profile(db, name, self.model.speaker([each.analysis for each in own]))
+
+    @contextmanager
+    def snapshot(self, db: sqlite3.Connection, name: str | None = None) -> Iterator[None]:
+        """An unchanging view in which everyone's profile, or else this speaker's, is current."""
+        while True:
+            with transaction(db, write=False):
+                if not (stale := [each for each in self.stale(db) if name in (None, each)]):
+                    yield
+                    return
+            for each in with_progress(stale, "Rebuilding profiles", len(stale)):
+                self.update(db, each)
+
+
+@dataclass(frozen=True, eq=False)
+class Remembering(Model):
+    """A model that takes the profiles it is given instead of measuring them again."""
+
+    known: dict[tuple[Analysis, ...], Speaker]
+
+    @classmethod
+    def of(cls, model: Model, known: dict[tuple[Analysis, ...], Speaker]) -> Model:
+        return cls(*(getattr(model, field.name) for field in fields(Model)), known)  # type: ignore[call-arg]
+
+    def speaker(self, analyses: Sequence[Analysis]) -> Speaker:
+        return self.known.get(tuple(analyses)) or super().speaker(analyses)
+
+
+def _digest(value: object) -> str:
+    arrays: Arrays = {}
+    digest = hashlib.sha256(json.dumps(pack(value, arrays)).encode())
+    for array in arrays.values():
+        digest.update(f"{array.dtype}{array.shape}".encode())
+        digest.update(array.reshape(-1).view(np.uint8).data)
+    return digest.hexdigest()
+
+
+def _encode(value: object) -> bytes:
+    arrays: Arrays = {}
+    arrays["json"] = text_array(json.dumps(pack(value, arrays)))
+    return encode_arrays(arrays)
+
+
+def _decode(data: bytes | None) -> Any:
+    """None if it is missing or damaged."""
+    arrays = decode_arrays(data) if data else None
+    return unpack(json.loads(array_text(arrays["json"])), arrays) if arrays else None
+
+
+def _analysis(data: bytes | None) -> Analysis | None:
+    members = _decode(data)
+    return members and replace(Analysis(**members), words=np.array(members["words"], str))

@@ -1,0 +1,71 @@
+"""The answer to a search, in which the speaker may be no one that the library holds."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from idiovox.evidence import Evidence, verbal
+
+# A stranger's calibrated ratio passes 10 N at most once in 10 N trials (Markov's inequality), so
+# a search among N speakers fits a stranger to someone at most once in 10.
+LEAST_LOG10_LR = 1.0
+
+
+@dataclass(frozen=True)
+class Candidate:
+    speaker: str
+    evidence: Evidence  # the ratios that `verify` gives
+    log10_lr_searched: float | None  # the overall ratio, divided by the number of speakers searched
+
+    @classmethod
+    def among(cls, size: int, speaker: str, evidence: Evidence) -> Self:
+        if (overall := evidence.log10_lr["overall"]) is None:
+            return cls(speaker, evidence, None)
+        if size > 1 and overall > 0:
+            note = f"found by a search among {size:,} speakers, so divide the ratio by {size:,}"
+            evidence = replace(evidence, warnings=(*evidence.warnings, note))
+        return cls(speaker, evidence, round(overall - math.log10(size), 3) + 0.0)
+
+    @property
+    def fits(self) -> bool:
+        return self.log10_lr_searched is not None and self.log10_lr_searched >= LEAST_LOG10_LR
+
+    def to_dict(self) -> dict[str, Any]:
+        search = {"fits": self.fits, "log10_lr_searched": self.log10_lr_searched}
+        return {"speaker": self.speaker} | search | self.evidence.to_dict()
+
+
+@dataclass(frozen=True)
+class Identification:
+    candidates: tuple[Candidate, ...]  # best first
+    searched: int  # the speakers in the library
+    verdict: str
+
+    @classmethod
+    def of(cls, found: Sequence[tuple[str, Evidence]], size: int, log10_cap: float) -> Self:
+        """`log10_cap` is the strongest overall ratio that the model ever gives."""
+        candidates = tuple(Candidate.among(size, *each) for each in found)
+        return cls(candidates, size, _verdict(candidates, size, log10_cap))
+
+    def to_list(self) -> list[dict[str, Any]]:
+        """What `identify --json` prints."""
+        return [candidate.to_dict() for candidate in self.candidates]
+
+
+def _verdict(candidates: Sequence[Candidate], size: int, log10_cap: float) -> str:
+    best, fitting = candidates[0], [each.speaker for each in candidates if each.fits]
+    search = f"a search among {size:,} speaker{'s' * (size > 1)}"
+    if best.log10_lr_searched is None:
+        return best.evidence.verdict
+    if len(fitting) > 1:
+        return f"several fit, so none is singled out: {', '.join(fitting)}"
+    if fitting:
+        return f"{best.speaker} fits: {verbal(best.log10_lr_searched)}, allowing for {search}"
+    needed = f"{search} needs a ratio of {10**LEAST_LOG10_LR * size:,.0f}"
+    if log10_cap - math.log10(size) < LEAST_LOG10_LR:
+        return (
+            f"no one can be said to fit: {needed}, and the model's validation supports at most "
+            f"{10**log10_cap:,.0f}; take the ranking as leads only"
+        )
+    return f"no one in the library fits: {needed}"
