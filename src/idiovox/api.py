@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from idiovox.analysis import Analysis
+from idiovox.case import compare_case
 from idiovox.errors import InputError
 from idiovox.evidence import Evidence
 from idiovox.formats.scores import ScoreTable, join_trials, read_scores
@@ -32,15 +33,29 @@ def compare(
     select_a: str | None = None,
     select_b: str | None = None,
     sample_rate: int | None = None,
+    report: PathLike | None = None,
+    report_audio: bool = True,
+    report_quotes: bool = True,
+    conditions: Sequence[str] | None = None,
 ) -> Evidence:
     """Weigh the evidence that two recordings hold the same speaker.
 
     A recording is a path, `(samples, rate)`, or an array with `sample_rate`. A transcript is a
     file, `"recognise"` or `"none"`; by default, the one beside the audio, or else recognition.
+    `report` is an HTML file to write; its options are those of `compare_case`.
     """
     first = as_recording(a, transcript_a or transcript, select_a, sample_rate)
     second = as_recording(b, transcript_b or transcript, select_b, sample_rate)
-    return as_model(model).compare([first], [second])
+    (evidence,) = compare_case(
+        [first],
+        [second],
+        model=model,
+        report=report,
+        report_audio=report_audio,
+        report_quotes=report_quotes,
+        conditions=conditions,
+    )
+    return evidence
 
 
 def analyze(

@@ -1,6 +1,6 @@
 """The answer to a comparison."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from idiovox.analysis import TranscriptSource
@@ -26,6 +26,22 @@ def verbal(log10_lr: float) -> str:
     return "no support for either the same speaker or different speakers"
 
 
+def spell_ratio(log10_lr: float) -> str:
+    """The ratio to two figures, such as 1,200 or 1/35."""
+    rounded = f"{float(f'{10 ** abs(log10_lr):.2g}'):,.10g}"
+    return rounded if log10_lr >= 0 or rounded == "1" else f"1/{rounded}"
+
+
+@dataclass(frozen=True)
+class Reason:
+    """One part of the overall log ratio."""
+
+    habit: str
+    system: str | None  # None for a part that is no habit, such as the bound
+    log10_lr: float  # above 0 it speaks for the same speaker
+    detail: str = ""  # the two speakers beside the population, in words
+
+
 @dataclass(frozen=True)
 class RecordingSummary:
     path: str | None
@@ -43,6 +59,8 @@ class Evidence:
     recordings: tuple[RecordingSummary, ...]
     warnings: tuple[str, ...]  # what limited the answer; the ratios already allow for it
     population: str  # the other speakers that "different" refers to
+    # The heaviest habits first, and the bound last. They add up to the overall log ratio.
+    reasons: tuple[Reason, ...] = field(default=(), compare=False)
 
     def to_dict(self) -> dict[str, Any]:
         """What `compare --json` prints."""

@@ -1,22 +1,65 @@
 """`idiovox compare`."""
 
+import sys
+from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
-import idiovox
 from idiovox.cli.app import AsJson, ModelFile, Select, Transcript, app, print_json
+from idiovox.errors import InputError
 
 if TYPE_CHECKING:
     from idiovox.evidence import Evidence
 
+LISTS = ("--known", "--questioned")
+SHOWN_REASONS = 5
 
-@app.command()
+
+class WithLists(TyperCommand):
+    """Reads `--known a b` as `--known a --known b`."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        spread: list[str] = []
+        flag = ""
+        for argument in args:
+            if argument.startswith("-"):
+                flag = argument.partition("=")[0]
+            elif flag in LISTS and spread[-1] != flag:
+                spread.append(flag)
+            spread.append(argument)
+        return super().parse_args(ctx, spread)
+
+
+def _switch(name: str, text: str) -> Any:
+    return typer.Option(name, help=text)
+
+
+@app.command(cls=WithLists)
 def compare(
-    a: Annotated[Path, typer.Argument(help="Audio, or a transcript alone.")],
-    b: Annotated[Path, typer.Argument(help="The same, to compare with it.")],
+    a: Annotated[str | None, typer.Argument(help="Audio, or a transcript alone.")] = None,
+    b: Annotated[str | None, typer.Argument(help="The same, to compare with it.")] = None,
+    known: Annotated[
+        list[str] | None,
+        typer.Option(metavar="R…", help="In place of A: recordings of one speaker, pooled."),
+    ] = None,
+    questioned: Annotated[
+        list[str] | None,
+        typer.Option(metavar="R…", help="In place of B: each gets an answer of its own."),
+    ] = None,
+    pool: Annotated[bool, _switch("--pool", "Take the questioned ones as one speaker.")] = False,
     as_json: AsJson = False,
+    report: Annotated[
+        Path | None, typer.Option(metavar="FILE.html", help="Write a page that explains it.")
+    ] = None,
+    no_audio: Annotated[bool, _switch("--no-audio", "Leave audio out of the report.")] = False,
+    no_quotes: Annotated[bool, _switch("--no-quotes", "Leave out audio and words.")] = False,
+    conditions: Annotated[
+        str | None,
+        typer.Option(metavar="A,B", help="The model's conditions that the report's plot shows."),
+    ] = None,
     model: ModelFile = None,
     transcript: Transcript = None,
     transcript_a: Transcript = None,
@@ -24,21 +67,45 @@ def compare(
     select_a: Select = None,
     select_b: Select = None,
 ) -> None:
-    """Weigh whether two recordings hold the same speaker."""
-    evidence = idiovox.compare(
-        a,
-        b,
+    """Weigh whether two recordings hold the same speaker, or answer a whole case.
+
+    A recording may carry its own selection, as in call.wav@channel=2.
+    """
+    if a and b and not (known or questioned):
+        known, questioned = [a], [b]
+    elif a or not (known and questioned):
+        raise InputError("give two recordings, or --known R… and --questioned R…")
+
+    from idiovox.case import case_recording, compare_case
+    from idiovox.report.finding import NOT_INDEPENDENT
+
+    answers = compare_case(
+        [case_recording(each, transcript_a or transcript, select_a) for each in known],
+        [case_recording(each, transcript_b or transcript, select_b) for each in questioned],
+        pool=pool,
         model=model,
-        transcript=transcript,
-        transcript_a=transcript_a,
-        transcript_b=transcript_b,
-        select_a=select_a,
-        select_b=select_b,
+        report=report,
+        report_audio=not no_audio,
+        report_quotes=not no_quotes,
+        conditions=[name.strip() for name in conditions.split(",")] if conditions else None,
     )
-    print_json(evidence.to_dict()) if as_json else print(describe(evidence))
+    if as_json:
+        print_json(answers[0].to_dict() if a else [each.to_dict() for each in answers])
+    elif a:
+        print(describe(answers[0]))
+    else:
+        titles = [f"{' + '.join(questioned)}, taken as one speaker"] if pool else questioned
+        described = zip(titles, map(describe, answers), strict=True)
+        print(*(f"Questioned: {title}\n{text}" for title, text in described), sep="\n\n")
+    if len(answers) > 1:
+        print(f"\n{NOT_INDEPENDENT}", file=sys.stderr if as_json else sys.stdout)
+    if report:
+        print(f"Wrote {report}", file=sys.stderr)
 
 
 def describe(evidence: "Evidence") -> str:
+    from idiovox.evidence import spell_ratio
+
     lines = [f"{evidence.verdict[0].upper()}{evidence.verdict[1:]}.", ""]
     if evidence.log10_lr["overall"] is not None:
         lines.append(f"{'':14}{'log10 LR':>9}  likelihood ratio")
@@ -47,9 +114,11 @@ def describe(evidence: "Evidence") -> str:
             lines.append(
                 f"{label:14}{'':9}  no score"
                 if value is None
-                else f"{label:14}{value:+9.2f}  {_ratio(value)}"
+                else f"{label:14}{value:+9.2f}  {spell_ratio(value)}"
             )
         lines.append("")
+    if evidence.reasons:
+        lines += [*_reasons(evidence), ""]
     for each in evidence.recordings:
         speech = f"{each.speech_seconds:.0f} s of speech, " if each.speech_seconds else ""
         words = (
@@ -63,6 +132,13 @@ def describe(evidence: "Evidence") -> str:
     return "\n".join(lines)
 
 
-def _ratio(log10_lr: float) -> str:
-    rounded = f"{float(f'{10 ** abs(log10_lr):.2g}'):,.10g}"
-    return rounded if log10_lr >= 0 or rounded == "1" else f"1/{rounded}"
+def _reasons(evidence: "Evidence") -> Iterator[str]:
+    """A habit may outweigh the whole answer, so the lines add up to it."""
+    *parts, bound = evidence.reasons
+    shown = [part for part in parts if part.system][:SHOWN_REASONS]
+    yield "Main reasons, in log10 (+ for the same speaker, - for different ones):"
+    for part in shown:
+        yield f"{part.log10_lr:+7.2f}  {part.habit}{f' ({part.detail})' * bool(part.detail)}"
+    yield f"{sum(part.log10_lr for part in parts if part not in shown):+7.2f}  all the rest"
+    if bound.log10_lr:
+        yield f"{bound.log10_lr:+7.2f}  {bound.habit}"

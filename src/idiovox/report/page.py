@@ -1,0 +1,101 @@
+"""The report: one HTML file with no script, which loads nothing."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from idiovox.evidence import ANSWERS, VERBAL_SCALE, Reason, spell_ratio, verbal
+from idiovox.model.core import Model
+from idiovox.report import figures
+from idiovox.report.finding import NOT_INDEPENDENT, Finding
+from idiovox.report.provenance import exhibit_facts, model_digest
+from idiovox.report.reasons import fewer_quotes
+from idiovox.report.stretches import add_audio, closest_stretches
+from idiovox.report.tippett import Tippett
+
+HABITS_SHOWN = 3  # of style and of voice, both for and against
+LEAST_WEIGHT = 0.005  # what would be shown as 0.00
+FAVOURITES = 6
+
+
+def render_report(
+    findings: Sequence[Finding],
+    *,
+    model_file: Path | None = None,
+    conditions: Sequence[str] | None = None,
+    audio: bool = True,
+    quotes: bool = True,
+) -> str:
+    """The findings share a model and a known side. Audio gives words away, so it needs quotes."""
+    model = findings[0].model
+    sections = [_section(finding, conditions, quotes) for finding in findings]
+    if audio := audio and quotes:
+        add_audio([one for each in sections for _, *pair in each["stretches"] for one in pair])
+    questioned = [exhibit for finding in findings for exhibit in finding.questioned.exhibits]
+    templates = Environment(
+        loader=PackageLoader("idiovox.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters |= {"ratio": spell_ratio, "verbal": verbal, "signed": _signed}
+    templates.globals |= {"figures": figures}
+    return templates.get_template("report.html").render(
+        model=model,
+        known=findings[0].known,
+        sections=sections,
+        facts=[(e, exhibit_facts(e, model)) for e in (*findings[0].known.exhibits, *questioned)],
+        model_digest=model_digest(model, model_file),
+        version=version("idiovox"),
+        written=datetime.now(UTC),
+        conditions=conditions,
+        audio=audio,
+        quotes=quotes,
+        answers=ANSWERS,
+        verbal_scale=VERBAL_SCALE,
+        not_independent=NOT_INDEPENDENT,
+    )
+
+
+def _section(finding: Finding, conditions: Sequence[str] | None, quotes: bool) -> dict[str, Any]:
+    model = finding.model
+    parts = fewer_quotes(finding.parts) if quotes else fewer_quotes(finding.parts, 0)
+    habits = [part for part in parts if part.system]
+    shown = [_heaviest(habits, sign, model) for sign in (1, -1)]
+    shares: dict[str | None, float] = defaultdict(float)
+    for habit in habits:
+        shares[habit.system] += habit.log10_lr
+    seconds = min(finding.known.speech_seconds, finding.questioned.speech_seconds)
+    return {
+        "finding": finding,
+        "evidence": finding.evidence,
+        "overall": finding.evidence.log10_lr["overall"],
+        "shares": dict(shares),
+        "habits": shown,
+        "shown": sum(habit.log10_lr for side in shown for habit in side),
+        "heaviest": max((abs(habit.log10_lr) for habit in habits), default=0),
+        "adjustments": [part for part in parts if not part.system],
+        "seconds": seconds,
+        "tippett": Tippett.of(model.validation, seconds, conditions),
+        "favourites": finding.measures.favourites(FAVOURITES) if quotes else {},
+        "stretches": closest_stretches(finding),
+    }
+
+
+def _heaviest(habits: Sequence[Reason], sign: int, model: Model) -> list[Reason]:
+    """Those that point one way. Voice often outweighs style, and would crowd it out."""
+    by_answer = defaultdict(list)
+    for habit in habits:
+        if habit.system and sign * habit.log10_lr >= LEAST_WEIGHT:
+            by_answer[model.recipe.systems[habit.system].answer].append(habit)
+    return [h for h in habits if any(h in each[:HABITS_SHOWN] for each in by_answer.values())]
+
+
+def _signed(value: float) -> str:
+    return f"{value:+.2f}".replace("-", "−") if abs(value) >= LEAST_WEIGHT else "0.00"

@@ -1,0 +1,63 @@
+"""What someone needs to repeat a comparison."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from idiovox.backend.circumstances import circumstances
+from idiovox.formats.transcript import transcript_beside
+from idiovox.frontend.source import fingerprint
+from idiovox.model.core import Model
+from idiovox.recording import Recording
+from idiovox.report.finding import Exhibit
+
+
+def file_digest(path: Path) -> str:
+    return fingerprint(Recording(path))
+
+
+def model_digest(model: Model, file: Path | None) -> str:
+    """The SHA-256 of the model's file, or of the file that it would be saved as."""
+    if file:
+        return file_digest(file)
+    with TemporaryDirectory() as folder:
+        model.save(saved := Path(folder, "model"))
+        return file_digest(saved)
+
+
+def exhibit_facts(exhibit: Exhibit, model: Model) -> dict[str, str]:
+    _, recording, analysis = exhibit
+    facts = {"SHA-256": fingerprint(recording), "Selection": _selection(recording)}
+    words = f"{len(analysis.words):,} words"
+    if not analysis.has_audio:
+        return facts | {"Content": f"a transcript alone, {words}"}
+    facts["Speech"] = f"{analysis.speech_seconds:.1f} s without pauses, {words}"
+    facts["Transcript"] = {
+        "given": "given",
+        "recognised": f"recognised by {model.front_end.recogniser}",
+        "none": "none: phones alone were used",
+    }[analysis.transcript]
+    file: object = recording.transcript
+    if file == "auto" and recording.path:
+        file = transcript_beside(recording.path)
+    if isinstance(file, Path):
+        facts["Transcript"] += f" ({file})"
+        facts["Transcript SHA-256"] = file_digest(file)
+    if analysis.speech_seconds:
+        known = circumstances([analysis])
+        facts["Quality"] = (
+            f"{known.clarity:.0f} dB from the quietest speech to the loudest; against the middle "
+            f"of the band, treble {known.treble:+.0f} dB and bass {known.bass:+.0f} dB; "
+            f"words cover {known.share_in_words:.0%} of the speech"
+        )
+    return facts
+
+
+def _selection(recording: Recording) -> str:
+    """Spans that came from a file are spelled out, since the reader may not have it."""
+    chosen = recording.selection
+    parts = [f"{k}={v}" for k, v in (("channel", chosen.channel), ("voice", chosen.voice)) if v]
+    if chosen.spans:
+        spans = (f"{start:.10g}-{end:.10g}".removesuffix("inf") for start, end in chosen.spans)
+        parts.append(f"time={','.join(spans)}")
+    spelled = ";".join(parts) or "the whole recording"
+    return spelled if chosen.description in ("", spelled) else f"{chosen.description} ({spelled})"

@@ -1,0 +1,57 @@
+"""The closest stretches of the two sides, to look at and to hear."""
+
+from base64 import b64encode
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+from idiovox.analysis import FRAME_RATE
+from idiovox.formats.audio import encode_wav
+from idiovox.frontend.source import Source
+from idiovox.recording import SAMPLE_RATE, Span
+from idiovox.report.finding import Exhibit, Finding
+
+COUNT = 4
+FADE = 80  # samples, against clicks
+
+
+@dataclass(eq=False)
+class Stretch:
+    exhibit: Exhibit
+    span: Span
+    audio: str = ""  # a WAV file in base 64
+
+    @property
+    def pitch(self) -> np.ndarray:
+        analysis = self.exhibit.analysis
+        start, stop = (round(time * FRAME_RATE) - analysis.first_frame for time in self.span)
+        return analysis.pitch[start:stop]
+
+
+def closest_stretches(finding: Finding) -> list[tuple[str, Stretch, Stretch]]:
+    """What was said, and where on each side. Empty if no system searches for examples."""
+    systems = finding.model.systems.values()
+    finders = [system.matches for system in systems if hasattr(system, "matches")]
+    if not finders or finding.evidence.log10_lr["overall"] is None:
+        return []
+    found = [
+        (match, a, b)
+        for a, b in product(finding.known.exhibits, finding.questioned.exhibits)
+        for match in finders[0](a.analysis, b.analysis, COUNT)
+    ]
+    found.sort(key=lambda each: each[0].distance)
+    return [(m.label, Stretch(a, m.a), Stretch(b, m.b)) for m, a, b in found[:COUNT]]
+
+
+def add_audio(stretches: Sequence[Stretch]) -> None:
+    """Exactly the stretch, since a margin might hold someone else. Each file is decoded once."""
+    for recording in {stretch.exhibit.recording for stretch in stretches}:
+        samples = Source(recording).samples
+        for stretch in (each for each in stretches if each.exhibit.recording is recording):
+            start, stop = (round(time * SAMPLE_RATE) for time in stretch.span)
+            clip = samples[start:stop]
+            ramp = np.minimum(np.arange(len(clip)) / FADE, 1)
+            clip = clip * ramp * ramp[::-1] * 0.7 / max(np.abs(clip).max(), 1e-6)
+            stretch.audio = b64encode(encode_wav(clip)).decode()

@@ -1,0 +1,74 @@
+"""How the model fared on validation trials that resemble the case."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from idiovox.errors import InputError
+from idiovox.evidence import VERBAL_SCALE
+from idiovox.formats.fields import listed
+from idiovox.model.validation import ValidationRecord
+
+ALIKE = 1.5  # amounts of speech within this factor
+WANTED_TRIALS = 100  # of each kind; the factor grows until there are as many
+LEAST_TRIALS = 10
+
+
+def condition_rows(record: ValidationRecord, conditions: Sequence[str] | None) -> np.ndarray:
+    """The trials between these two conditions, in either order; by default all."""
+    if conditions is None:
+        return np.ones(len(record.llrs), bool)
+    names = [name or "plain" for name in record.condition_names]
+    if len(conditions) != 2 or not set(conditions) <= set(names):
+        raise InputError(
+            f"conditions {','.join(conditions)}: give one for A and one for B, "
+            f"from those of the model: {listed(names, 30)}"
+        )
+    pairs = np.sort(np.array(names)[record.conditions], axis=1)
+    return (pairs == sorted(conditions)).all(axis=1)
+
+
+@dataclass(frozen=True, eq=False)
+class Tippett:
+    same: np.ndarray  # log10 ratios of same-speaker trials, sorted
+    different: np.ndarray
+    seconds: tuple[float, float] | None  # the range of speech on the shorter side
+    figures: dict[str, float]
+
+    @classmethod
+    def of(
+        cls, record: ValidationRecord, seconds: float, conditions: Sequence[str] | None = None
+    ) -> Self | None:
+        """None if the record has too few trials of this kind. A transcript has 0 `seconds`."""
+        amounts = record.seconds.astype(float)
+        rows = condition_rows(record, conditions) & ~np.isnan(record.llrs)
+        rows &= np.isnan(amounts) != bool(seconds)
+        kinds = record.is_target, ~record.is_target
+        if min(np.count_nonzero(rows & kind) for kind in kinds) < LEAST_TRIALS:
+            return None
+        if seconds:
+            gaps = np.abs(np.log(amounts / seconds))
+            needed = [np.sort(gaps[rows & kind])[:WANTED_TRIALS][-1] for kind in kinds]
+            rows &= gaps <= max(np.log(ALIKE), *needed)
+        same, different = (np.sort(record.llrs[rows & k].astype(float)) / np.log(10) for k in kinds)
+        covered = (amounts[rows].min(), amounts[rows].max()) if seconds else None
+        return cls(same, different, covered, record.figures(rows))
+
+    def as_strong(self, log10_lr: float) -> tuple[float, int, int]:
+        """The ratio's step on the verbal scale, and how many trials of each kind reach that.
+
+        Each fold had a bound of its own, so a step that no trial reaches gives way to a lower one.
+        """
+        sign = 1 if log10_lr >= 0 else -1
+        same, different = sign * self.same, sign * self.different
+        reach = min(abs(log10_lr), max(same.max(), different.max()))
+        step = next((np.log10(n) for n, _ in VERBAL_SCALE if np.log10(n) <= reach), 0.0)
+        return sign * step, int((same >= step).sum()), int((different >= step).sum())
+
+    def curves(self, log10_lrs: np.ndarray) -> list[np.ndarray]:
+        """The share of same-speaker trials, and of the others, that reach each ratio."""
+        return [
+            1 - np.searchsorted(each, log10_lrs) / len(each) for each in (self.same, self.different)
+        ]

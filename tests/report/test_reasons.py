@@ -1,0 +1,139 @@
+from dataclasses import replace
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from synthetic import synthetic_analysis
+
+import idiovox
+from idiovox.analysis import Analysis
+from idiovox.evidence import Reason
+from idiovox.phones import PHONES
+from idiovox.recording import Recording
+from idiovox.report.measures import Measures
+from idiovox.report.reasons import (
+    BOUND,
+    CONSTANT,
+    _by_habit,
+    _habit,
+    fewer_quotes,
+    likeness,
+    score_parts,
+)
+from idiovox.systems.cosine import CosineSystem
+from idiovox.systems.habits import HabitPopulation
+
+
+@pytest.fixture(scope="module")
+def speakers(model, examples):
+    return {
+        name: model.speaker([model.analyse(Recording(examples / f"{name}.opus"))])
+        for name in ("anna-1", "anna-2", "beth-1")
+    }
+
+
+def unbounded(model, a, b):
+    trials = model.trials([a, b], np.array([[0, 1]]))
+    return model.backend.linear(trials)["overall"].value(trials.scores)[0] / np.log(10)
+
+
+@pytest.mark.parametrize("other", ["anna-2", "beth-1"])
+def test_the_parts_add_up_to_the_answer(examples, other):
+    evidence = idiovox.compare(examples / "anna-1.opus", examples / f"{other}.opus")
+    total = sum(reason.log10_lr for reason in evidence.reasons)
+    assert total == pytest.approx(evidence.log10_lr["overall"], abs=0.01)
+    assert [reason.habit for reason in evidence.reasons[-2:]] == [CONSTANT, BOUND]
+    assert not any(reason.habit.split()[-1] in PHONES for reason in evidence.reasons)
+
+
+@pytest.mark.parametrize("other", ["anna-2", "beth-1"])
+def test_each_systems_habits_add_up_to_its_weighted_ratio(model, speakers, other):
+    pair = [speakers["anna-1"], speakers[other]]
+    trials, parts = model.trials(pair, np.array([[0, 1]])), score_parts(model, *pair)
+    linear = model.backend.linear(trials)
+    names = {part.system for part in parts} - {None}
+    assert names == {n for n in model.systems if not np.isnan(linear[n].value(trials.scores)[0])}
+    for name in names:
+        weight = linear["overall"].slopes[name] / linear[name].slopes[name]
+        expected = (weight * linear[name].value(trials.scores))[0] / np.log(10)
+        total = sum(part.log10_lr for part in parts if part.system == name)
+        assert total == pytest.approx(expected, abs=1e-4)
+
+
+def test_habits_weigh_both_ways_and_in_either_order(model, speakers):
+    forth = score_parts(model, speakers["anna-1"], speakers["beth-1"])
+    back = score_parts(model, speakers["beth-1"], speakers["anna-1"])
+    weights = {(part.system, part.habit): part.log10_lr for part in forth}
+    assert weights == pytest.approx({(p.system, p.habit): p.log10_lr for p in back}, abs=1e-5)
+    assert min(p.log10_lr for p in forth if p.system) < -0.01
+    alike = score_parts(model, speakers["anna-1"], speakers["anna-2"])
+    assert max(p.log10_lr for p in alike if p.system) > 0.01
+
+
+def without(model, speaker, habits):
+    """The speaker with these habits' dimensions erased from the profiles."""
+    profiles = dict(speaker.profiles)
+    for habit in habits:
+        names, owners = model.systems[habit.system].features.parts()
+        erased = np.array([_habit(name) == habit.habit for name in names])[owners]
+        profile = profiles[habit.system]
+        profiles[habit.system] = profile | {"direction": profile["direction"] * ~erased}
+    return replace(speaker, profiles=profiles)
+
+
+def test_erasing_the_top_habits_lowers_the_score_most(model, speakers):
+    a, b = speakers["anna-1"], speakers["anna-2"]
+    habits = [
+        part
+        for part in sorted(score_parts(model, a, b), key=lambda part: -part.log10_lr)
+        if isinstance(model.systems.get(part.system), CosineSystem) and "“" not in part.habit
+    ]
+    top, rest, rng = habits[:3], habits[3:], np.random.default_rng(0)
+    others = [rest[-3:], *(rng.choice(rest, 3, replace=False) for _ in range(20))]
+    lowest = unbounded(model, a, without(model, b, top))
+    assert lowest < unbounded(model, a, b)
+    assert lowest < min(unbounded(model, a, without(model, b, each)) for each in others)
+
+
+def test_likeness_sets_a_habit_against_other_speakers(model, speakers):
+    anna, again = speakers["anna-1"], speakers["anna-2"]
+    top = next(p for p in score_parts(model, anna, again) if likeness(p, model, anna, again))
+    assert likeness(top, model, anna, anna).value == pytest.approx(1, abs=1e-3)
+    alike = likeness(top, model, anna, again)
+    assert alike.population[-1] < alike.value < 1
+
+
+def test_no_score_has_no_reasons(model, speakers):
+    assert score_parts(model, speakers["anna-1"], model.speaker([Analysis.of_words([])])) == []
+
+
+def test_phones_are_gathered_into_classes():
+    parts = {"length of M": 1, "length of NG": 2, "S": 4, "Z": 8, "pausing": 16}
+    assert _by_habit(parts) == {
+        "length of nasals": 3,
+        "closest examples of sibilants": 12,
+        "pausing": 16,
+    }
+
+
+def test_quotes_are_merged_without_changing_the_total():
+    parts = [Reason(f"“{word}”", "words", w) for word, w in (("so", 3), ("i mean", 2), ("no", 2))]
+    assert fewer_quotes(parts, 1) == [Reason("choice of words in general", "words", 4), parts[0]]
+    assert fewer_quotes(parts, 0) == [Reason("choice of words", "words", 7)]
+
+
+def test_measures_are_spelled_with_the_population():
+    population = HabitPopulation({"pitch median": np.arange(100.0, 290, 10)}, (), [], 9, 0)
+    analysis = synthetic_analysis(0, 0, 5)
+    sides = [replace(analysis, pitch=np.full_like(analysis.pitch, 180))], [Analysis.of_words([])]
+    assert (
+        str(Measures(sides, population).of("pitch median"))
+        == "median pitch: A 180 Hz, B not measured, most speakers 110–270 Hz"
+    )
+
+
+def test_a_favourite_is_said_more_often_than_most_speakers_say_it():
+    population = SimpleNamespace(phrases=("the", "you know"), phrase_rates=np.full((2, 19), 50.0))
+    text = Analysis.of_words(["you", "know"] * 20 + ["the"] * 4 + ["x"] * 56)
+    ((phrase, measure),) = Measures([[text], []], population).favourites(5).items()
+    assert (phrase, measure.a, measure.b) == ("you know", 200, None)

@@ -1,0 +1,42 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from idiovox.errors import InputError
+from idiovox.model.validation import ValidationRecord
+from idiovox.report.tippett import Tippett
+
+ROWS = np.arange(1200)
+SECONDS = np.where(ROWS < 600, 10.0, 60.0)
+IS_TARGET = ROWS % 2 == 0
+RECORD = ValidationRecord(
+    llrs=np.log(10) * np.where(IS_TARGET, 1, -1) * np.where(ROWS < 600, 1.5, 3.5),
+    is_target=IS_TARGET,
+    seconds=SECONDS,
+    condition_names=("", "call"),
+    conditions=np.column_stack([ROWS % 3 == 0, ROWS % 3 == 1]).astype(int),
+    speakers=20,
+)
+
+
+def test_it_takes_the_trials_with_the_nearest_amount_of_speech():
+    short, long = Tippett.of(RECORD, 12), Tippett.of(RECORD, 500)
+    assert (short.seconds, long.seconds) == ((10, 10), (60, 60))
+    assert long.as_strong(2.7) == (2, 300, 0)
+    assert short.as_strong(2.7) == (1, 300, 0)
+    assert short.as_strong(-1.2) == (-1, 0, 300)
+    assert np.array_equal(short.curves(np.array([-2, 0, 2])), [[1, 1, 0], [1, 0, 0]])
+
+
+def test_conditions_count_in_either_order():
+    assert len(Tippett.of(RECORD, 10, ["call", "plain"]).same) == 200
+    assert len(Tippett.of(RECORD, 10, ["plain", "plain"]).same) == 100
+    assert Tippett.of(RECORD, 10, ["call", "call"]) is None
+    with pytest.raises(InputError, match="call"):
+        Tippett.of(RECORD, 10, ["plain", "studio"])
+
+
+def test_trials_of_audio_say_nothing_of_transcripts():
+    assert Tippett.of(RECORD, 0) is None
+    assert len(Tippett.of(replace(RECORD, seconds=SECONDS * np.nan), 0).same) == 600

@@ -1,0 +1,74 @@
+import json
+import shutil
+
+import pytest
+
+import idiovox
+from idiovox.case import case_recording, compare_case
+from idiovox.errors import InputError
+from idiovox.recording import Recording
+
+
+@pytest.fixture
+def files(examples):
+    return [examples / f"{name}.opus" for name in ("anna-1", "anna-2", "beth-1")]
+
+
+def test_each_questioned_recording_gets_its_own_answer(run, files):
+    anna, again, beth = files
+    expected = [idiovox.compare(anna, other).to_dict() for other in (again, beth)]
+    for questioned in ([again, beth], [again, "--questioned", beth]):
+        done = run("compare", "--known", anna, "--json", "--questioned", *questioned)
+        assert json.loads(done.out) == expected
+        assert "must not be multiplied" in done.err
+
+
+def test_known_recordings_are_pooled_and_questioned_ones_only_when_asked(run, model, files):
+    anna, again, beth = recordings = [Recording(file) for file in files]
+    assert compare_case(files[:2], files[2:]) == [model.compare([anna, again], [beth])]
+    done = run("compare", f"--known={files[0]}", "--questioned", *files[1:], "--pool", "--json")
+    (answer,) = json.loads(done.out)
+    assert answer["log10_lr"] == model.compare([anna], recordings[1:]).log10_lr
+
+
+def test_each_recording_can_carry_a_selection(run, files, tmp_path):
+    anna, again, beth = files
+    questioned = f"{again}@time=0-12", beth
+    done = run("compare", "--known", anna, "--questioned", *questioned, "--select-b", "time=5-")
+    for file, select in ((again, "time=0-12"), (beth, "time=5-")):
+        seconds = idiovox.analyze(file, select=select).speech_seconds
+        assert f"{file}: {seconds:.0f} s of speech" in done.out
+    odd = shutil.copy(anna, tmp_path / "call@time=1.opus")
+    assert case_recording(str(odd)).path == odd
+
+
+def test_the_terminal_and_the_report_cover_the_case(run, files, tmp_path):
+    report = tmp_path / "case.html"
+    done = run("compare", "--known", files[0], "--questioned", *files[1:], "--report", report)
+    page = report.read_text("utf-8")
+    for answer in compare_case(files[:1], files[1:]):
+        for text in (answer.reasons[0].habit, answer.verdict[1:], "must not be multiplied"):
+            assert text in done.out
+            assert text in page
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("a.wav", "give two recordings"),
+        ("--known a.wav", "give two recordings"),
+        ("a.wav --known b.wav --questioned c.wav", "give two recordings"),
+        ("a.wav b.wav --report a.wav", "must end in .html"),
+        ("a.wav b.wav --conditions moon,mars", "those of the model"),
+        ("a.wav@time=x b.wav", "not a stretch"),
+    ],
+)
+def test_bad_arguments_get_one_message(run, arguments, message):
+    done = run("compare", *arguments.split())
+    assert (done.code, done.out, done.err.count("\n")) == (2, "", 1)
+    assert message in done.err
+
+
+def test_a_side_is_a_list():
+    with pytest.raises(InputError, match="list"):
+        compare_case("a.wav", ["b.wav"])
