@@ -1,5 +1,6 @@
 """A kill, a full disk, or another process: the library is as it was, or as it should become."""
 
+import gc
 import itertools
 import multiprocessing
 import os
@@ -29,6 +30,7 @@ def _analysed(files):
 
 
 def started(function, *arguments):
+    gc.collect()  # in a child, garbage that owns threads would wait for them for ever
     process = multiprocessing.get_context("fork").Process(target=function, args=arguments)
     process.start()
     return process

@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from idiovox.analysis import Analysis
 from idiovox.errors import InputError
 from idiovox.evidence import Evidence
 from idiovox.frontend.source import fingerprint
@@ -23,6 +22,7 @@ from idiovox.library.speech import Speech, erase_cached, is_partial, without_oth
 from idiovox.model.copies import is_copy
 from idiovox.model.speaker import LEAST_SPEECH_SECONDS, Speaker, has_enough
 from idiovox.recording import Recording
+from idiovox.report.finding import Exhibit, Finding, Party
 
 LONGEST_NAME = 200
 SHORTLIST = 200  # speakers whom every system scores
@@ -119,10 +119,10 @@ class Library:
         name, test = _checked(name), as_recording(recording, transcript, select, sample_rate)
         with opened(self.path) as db:
             self._require(db, name)
-            analysis = self._derived.model.analyse(test)
+            questioned = self._questioned(test)
             with self._derived.snapshot(db, name):
                 self._require(db, name)
-                return self._weigh(db, name, test, analysis, self._speaker(analysis))
+                return self._finding(db, name, questioned).evidence
 
     def identify(
         self,
@@ -140,13 +140,15 @@ class Library:
         model = derived.model
         with opened(self.path) as db:
             self._require(db)
-            analysis = model.analyse(test)
-            speaker = self._speaker(analysis)
+            questioned = self._questioned(test)
+            speaker = questioned.speaker
             with derived.snapshot(db):
                 everyone = self._require(db)
                 names = self._shortlist(db, speaker, max(top, SHORTLIST)) or everyone
                 names = ranked(model, ((n, derived.speaker(db, n)) for n in names), speaker)
-                found = [(n, self._weigh(db, n, test, analysis, speaker)) for n in names[:top]]
+                found = [
+                    (n, _without_reasons(self._finding(db, n, questioned))) for n in names[:top]
+                ]
         cap = model.backend.bounds["overall"][1] / np.log(10)
         return Identification.of(found, len(everyone), float(cap))
 
@@ -165,8 +167,9 @@ class Library:
             db.execute("DELETE FROM profiles WHERE speaker = ?", [name])
             db.execute("DELETE FROM recordings WHERE speaker = ?", [name])
 
-    def _speaker(self, analysis: Analysis) -> Speaker:
-        return self._derived.model.speaker([analysis])
+    def _questioned(self, recording: Recording) -> Party:
+        model = self._derived.model
+        return Party.of(model, [Exhibit("B", recording, model.analyse(recording))])
 
     def _offer(self, recording: Recording) -> _Offer:
         analysis = self._derived.model.analyse(recording)
@@ -197,7 +200,8 @@ class Library:
     def _held_by_others(self, db: sqlite3.Connection, name: str, offer: _Offer) -> Iterator[str]:
         query = "SELECT speaker FROM recordings WHERE copy_digest = ? OR source_digest = ?"
         same_file = [row[0] for row in db.execute(query, [offer.new.digest, offer.source_digest])]
-        alike = self._shortlist(db, self._speaker(offer.new.analysis), SEARCHED_FOR_COPIES)
+        speaker = self._derived.model.speaker([offer.new.analysis])
+        alike = self._shortlist(db, speaker, SEARCHED_FOR_COPIES)
         suspects = {*same_file, *(alike or _names(db)[:SEARCHED_FOR_COPIES])} - {name}
         for other in sorted(suspects):
             if twin := _twin(offer.new, self._derived.recordings(db, other)):
@@ -212,18 +216,13 @@ class Library:
             return []
         return ranked(self._derived.model, self._derived.sketches(db), test)[:count]
 
-    def _weigh(
-        self,
-        db: sqlite3.Connection,
-        name: str,
-        test: Recording,
-        analysis: Analysis,
-        profiled: Speaker,
-    ) -> Evidence:
-        recordings, analyses, _ = zip(*self._derived.recordings(db, name), strict=True)
-        known = {analyses: self._derived.speaker(db, name), (analysis,): profiled}
-        model = Remembering.of(self._derived.model, known)
-        return model.weigh((recordings, [test]), (analyses, [analysis]))
+    def _finding(self, db: sqlite3.Connection, name: str, questioned: Party) -> Finding:
+        own = tuple(
+            Exhibit("A", e.recording, e.analysis) for e in self._derived.recordings(db, name)
+        )
+        known = Party(own, self._derived.speaker(db, name))
+        profiles = {tuple(party.analyses): party.speaker for party in (known, questioned)}
+        return Finding(Remembering.of(self._derived.model, profiles), known, questioned)
 
     def _require(self, db: sqlite3.Connection, name: str | None = None) -> list[str]:
         """Everyone's names. There must be some, and `name` among them."""
@@ -233,6 +232,11 @@ class Library:
         if name is not None and name not in names:
             raise InputError(f"{self.path}: no speaker is called {name}")
         return names
+
+
+def _without_reasons(finding: Finding) -> Evidence:
+    parties = finding.known, finding.questioned
+    return finding.model.weigh([p.recordings for p in parties], [p.analyses for p in parties])
 
 
 def _checked(name: str) -> str:
