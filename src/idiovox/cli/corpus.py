@@ -1,5 +1,6 @@
 """`idiovox train`, `score` and `evaluate`."""
 
+import sys
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -62,13 +63,17 @@ def score(
 ) -> None:
     """Write natural-log likelihood ratios for a list of trials."""
     from idiovox.formats.scores import write_scores
+    from idiovox.inputs import as_entries, as_model
+    from idiovox.model.overlap import overlap_note
 
+    loaded = as_model(model)
+    entries = [entry for each in (corpus, test_corpus) if each for entry in as_entries(each)]
     with batch() as on_error:
         table = idiovox.score(
             corpus,
             test_corpus,
             trials=trials,
-            model=model,
+            model=loaded,
             enrolments=enrolments,
             transcript=transcript,
             raw=raw,
@@ -76,6 +81,8 @@ def score(
             on_error=on_error,
         )
         write_scores(output, table, layout)
+        if overlap := overlap_note(loaded, entries):
+            note(overlap)
 
 
 @app.command()
@@ -101,10 +108,17 @@ def _table(results: dict[str, dict[str, Any]]) -> str:
             *(f"{each[figure]:.3f}" for figure in ("min_cllr", "min_dcf", "actual_dcf")),
             f"{each['abstentions']:.1%}",
         ])  # fmt: skip
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
     counts = next(iter(results.values()))["counts"]
     summary = "{targets} target and {impostors} impostor trials, about {speakers} speakers."
     return "\n".join(
-        [*lines, "", summary.format(**counts), "DCF uses SRE08's costs (10, 1, 0.01)."]
+        [aligned(rows), "", summary.format(**counts), "DCF uses SRE08's costs (10, 1, 0.01)."]
     )
+
+
+def aligned(rows: list[list[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+
+
+def note(text: str) -> None:
+    print(f"Note: {text}.", file=sys.stderr)

@@ -1,1 +1,88 @@
-"""`idiovox fuse`."""
+"""`idiovox fuse` and `adapt`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperCommand
+
+from idiovox.cli.app import CorpusTranscript, Jobs, ModelFile, app, batch
+from idiovox.cli.corpus import CORPUS_HELP, aligned, note
+
+
+class WithTrainingFiles(TyperCommand):
+    """Reads `--train a b` as `--train a --train b`."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        spread: list[str] = []
+        flag = ""
+        for argument in args:
+            if argument.startswith("-"):
+                flag = argument.partition("=")[0]
+            elif flag == "--train" and spread[-1] != flag:
+                spread.append(flag)
+            spread.append(argument)
+        return super().parse_args(ctx, spread)
+
+
+@app.command(cls=WithTrainingFiles)
+def fuse(
+    scores: Annotated[list[Path], typer.Argument(metavar="SCORES...", help="One file a system.")],
+    train: Annotated[
+        list[Path],
+        typer.Option(metavar="SCORES...", help="The same systems, in order, on other trials."),
+    ],
+    trials: Annotated[Path, typer.Option(metavar="FILE", help="Labels for the training scores.")],
+    output: Annotated[Path, typer.Option("-o", "--output", metavar="SCORES.tsv")],
+) -> None:
+    """Fuse and calibrate the score files of any systems."""
+    from idiovox import fusing
+    from idiovox.formats.scores import write_scores
+
+    write_scores(output, fusing.fuse(scores, train=train, trials=trials, on_note=note))
+
+
+@app.command()
+def adapt(
+    corpus: Annotated[Path, typer.Argument(help=CORPUS_HELP)],
+    output: Annotated[Path, typer.Option("-o", "--output", metavar="MODEL")],
+    model: ModelFile = None,
+    population: Annotated[str | None, typer.Option(help="Who the speakers are, in words.")] = None,
+    transcript: CorpusTranscript = None,
+    jobs: Jobs = None,
+) -> None:
+    """Adapt a model to recordings like those of your case."""
+    from idiovox import adapting
+    from idiovox.inputs import as_model
+
+    base = as_model(model)
+    with batch() as on_error:
+        adapted = adapting.adapt(
+            corpus,
+            model=base,
+            population=population,
+            transcript=transcript,
+            jobs=jobs,
+            on_error=on_error,
+            on_note=note,
+        )
+        adapted.save(output)
+        print(f"{output}: adapted to {adapted.population}.")
+        if (record := adapted.validation) is base.validation:
+            return
+        figures = record.figures()
+        print(
+            f"Cross-validated over {record.speakers} speakers, at all lengths: "
+            f"EER {figures['eer']:.1%}, Cllr {figures['cllr']:.2f}."
+        )
+        if len(record.condition_names) > 1:
+            print(f"\n{_conditions_table(adapting.condition_figures(record))}")
+
+
+def _conditions_table(results: dict[tuple[str, str], dict[str, float]]) -> str:
+    rows = [["conditions", "EER %", "Cllr", "min Cllr", "targets", "impostors"]]
+    for pair, each in results.items():
+        costs = (f"{each[name]:.2f}" for name in ("cllr", "min_cllr"))
+        counts = (f"{each[name]:,}" for name in ("targets", "impostors"))
+        rows.append([" against ".join(pair), f"{100 * each['eer']:.1f}", *costs, *counts])
+    return aligned(rows)

@@ -1,0 +1,108 @@
+"""`fuse`: calibrated likelihood ratios from any systems' score files."""
+
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from idiovox.backend.bound import elub
+from idiovox.backend.fusion import Fusion
+from idiovox.errors import InputError
+from idiovox.evidence import ANSWERS
+from idiovox.formats.fields import listed
+from idiovox.formats.scores import ScoreTable, join_trials, read_scores
+from idiovox.formats.trials import read_trials
+from idiovox.inputs import PathLike
+from idiovox.recording import Trial
+from idiovox.studies.evaluation import labels_of
+
+LEAST_TRIALS = 10  # of each kind, for each system
+
+Scores = ScoreTable | PathLike
+Named = tuple[str, ScoreTable]
+
+
+def fuse(
+    scores: Scores | Sequence[Scores],
+    *,
+    train: Scores | Sequence[Scores],
+    trials: PathLike,
+    on_note: Callable[[str], None] = lambda note: None,
+) -> ScoreTable:
+    """Learn a fusion from `train` and its labelled `trials`, and apply it to `scores`.
+
+    Both list the same systems in the same order. Of a table with `llr_overall`, only that column
+    is fused; of any other, each column is.
+    """
+    applied, learned = _read(scores), _read(train)
+    if len(applied) != len(learned) or not applied:
+        raise InputError(
+            f"there are {len(applied)} score files and {len(learned)} to train on; "
+            "give one of each for every system, in the same order"
+        )
+    key = list(dict.fromkeys(read_trials(Path(trials))))
+    try:
+        is_target = labels_of(key)
+    except InputError as error:
+        raise InputError(f"{trials}: {error}") from error
+    pairs = dict.fromkeys(p for _, t in applied for p in zip(t.enroll, t.test, strict=True))
+    if seen := sum((trial.enroll, trial.test) in pairs for trial in key):
+        on_note(f"{seen:,} of the trials were trained on too, so figures on them are too good")
+    wanted = [Trial(*pair) for pair in pairs]
+
+    systems: dict[str, np.ndarray] = {}  # the training trials' ratios, then the wanted ones'
+    for ours, theirs in zip(learned, applied, strict=True):
+        known, new = _columns(ours, key), _columns(theirs, wanted)
+        if set(known) != set(new):
+            raise InputError(
+                f"{theirs[0]}: its scores are {listed(new)}, but {ours[0]} has {listed(known)}"
+            )
+        for column in known:
+            name = Path(theirs[0]).stem if len(known) == 1 else column.removeprefix("raw_")
+            name = name.removeprefix("llr_")
+            while name in (*ANSWERS, *systems):
+                name += f"_{len(systems) + 1}"
+            values = np.concatenate([known[column], new[column]])
+            systems[name] = _calibrated(values, is_target, f"{ours[0]}, column {column}")
+
+    table, count = np.column_stack(list(systems.values())), len(key)
+    overall = Fusion.fit(table[:count], is_target).apply(table)
+    columns = {f"llr_{answer}": np.full(len(wanted), np.nan) for answer in ANSWERS}
+    for name, llrs in ({"overall": overall} | systems).items():
+        columns[f"llr_{name}"] = llrs[count:].clip(*elub(llrs[:count], is_target))
+    return ScoreTable([t.enroll for t in wanted], [t.test for t in wanted], columns)
+
+
+def _read(given: Scores | Sequence[Scores]) -> list[Named]:
+    several = [given] if isinstance(given, str | os.PathLike | ScoreTable) else given
+    return [
+        (f"table_{number}", each)
+        if isinstance(each, ScoreTable)
+        else (os.fspath(each), read_scores(Path(each)))
+        for number, each in enumerate(several, 1)
+    ]
+
+
+def _columns(named: Named, trials: Sequence[Trial]) -> dict[str, np.ndarray]:
+    name, table = named
+    try:
+        columns = join_trials(table, trials).columns
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from error
+    return {"llr_overall": columns["llr_overall"]} if "llr_overall" in columns else columns
+
+
+def _calibrated(scores: np.ndarray, is_target: np.ndarray, where: str) -> np.ndarray:
+    """The labels are those of the first scores. A distance serves as well as a likeness."""
+    known = scores[: len(is_target)]
+    same, different = (known[kind & ~np.isnan(known)] for kind in (is_target, ~is_target))
+    if min(len(same), len(different)) < LEAST_TRIALS:
+        raise InputError(
+            f"{where}: training needs scores for {LEAST_TRIALS} target and {LEAST_TRIALS} "
+            f"impostor trials, and there are {len(same)} and {len(different)}"
+        )
+    spread = np.copysign(np.nanstd(known) or 1, same.mean() - different.mean())
+    standard = ((scores - np.nanmean(known)) / spread)[:, None]
+    scored = np.flatnonzero(~np.isnan(known))
+    return Fusion.fit(standard[scored], is_target[scored]).apply(standard)

@@ -1,0 +1,78 @@
+"""A model's back end, fitted again on the trials of a small population."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from idiovox.backend.circumstances import Circumstances
+from idiovox.backend.combination import Backend
+from idiovox.backend.trials import Validation
+from idiovox.errors import InputError
+from idiovox.model.core import Model
+from idiovox.model.validation import ValidationRecord
+
+AMOUNTS = ("log_seconds", "log_recordings", "log_words")
+LEAST_EXPLAINED = 0.5  # of a measure's variance, by the condition
+
+
+def recalibrate(model: Model, folds: Sequence[Validation]) -> tuple[Backend, ValidationRecord]:
+    """A system of words keeps its calibration, which also has to serve transcripts alone.
+
+    So does one that can't score these recordings. The record is of all systems together.
+    """
+    renewed = [
+        name
+        for name in model.systems
+        if model.recipe.systems[name].needs == "audio"
+        and all(len(set(f.is_target[~np.isnan(f.trials.scores[name])])) == 2 for f in folds)
+    ]
+    if not renewed:
+        raise InputError("none of the model's systems for audio can score these recordings")
+    answers = {name: model.recipe.systems[name].answer for name in renewed}
+
+    def fit(parts: Sequence[Validation]) -> Backend:
+        held_out = _reduced(Validation.joined(parts), renewed)
+        return _merged(
+            model.backend, Backend.fit([held_out], answers, model.recipe.side_information)
+        )
+
+    llrs = [
+        fit([other for other in folds if other is not fold]).log_ratios(fold.trials)["overall"]
+        for fold in folds
+    ]
+    # One system and no side information make this cheap; only its labels are kept.
+    first = renewed[:1]
+    record = ValidationRecord.of([_reduced(fold, first) for fold in folds], answers, False)
+    return fit(folds), replace(record, llrs=np.concatenate(llrs).astype(record.llrs.dtype))
+
+
+def _reduced(held_out: Validation, systems: Sequence[str]) -> Validation:
+    """These systems' scores, and only those measures of quality that tell the conditions apart.
+
+    Among few speakers, any other measure would be fitted to the speakers themselves.
+    """
+    known = held_out.trials.circumstances.copy()
+    groups = np.unique(held_out.conditions, return_inverse=True)[1].ravel()
+    for index, name in enumerate(Circumstances._fields):
+        values = np.nan_to_num(known[..., index]).ravel()
+        means = np.bincount(groups, values) / np.bincount(groups)
+        if name not in AMOUNTS and means[groups].var() <= LEAST_EXPLAINED * values.var():
+            known[..., index] = 0
+    scores = {name: held_out.trials.scores[name] for name in systems}
+    return replace(held_out, trials=replace(held_out.trials, circumstances=known, scores=scores))
+
+
+def _merged(old: Backend, new: Backend) -> Backend:
+    """Systems that were not calibrated again are added to those that were."""
+    combinations = dict(old.combinations)
+    for answer, after in new.combinations.items():
+        members = (*old.combinations[answer].fused, *old.combinations[answer].added)
+        added = tuple(name for name in members if name not in after.fused)
+        combinations[answer] = replace(after, added=added)
+    return replace(
+        old,
+        calibrations=old.calibrations | new.calibrations,
+        combinations=combinations,
+        bounds=old.bounds | new.bounds,
+    )

@@ -1,0 +1,86 @@
+"""Which habits still tell speakers apart after the anonymiser."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from idiovox.model.core import Model
+from idiovox.model.sides import OnError, run_batch
+from idiovox.recording import Recording
+from idiovox.studies.audit.corpora import VERSIONS, Utterance, by_speaker, has_sessions
+from idiovox.systems.habits import measure_habits
+
+MOST_SPEAKERS = 100
+MOST_UTTERANCES = 15  # in each half
+LEAST_SPEAKERS = 8
+LEAST_STEADINESS = 0.4
+SURVIVED, WEAKENED = 0.8, 0.4  # of the original's correlation
+
+
+@dataclass(frozen=True)
+class Habit:
+    """Rank correlations over speakers, between one half of their recordings and the other."""
+
+    name: str
+    original: float  # both halves original
+    across: float  # one original, one anonymised
+    anonymised: float
+    speakers: int
+    outcome: str  # survived, weakened, lost, or unsteady even in the original
+
+
+def surviving_habits(
+    model: Model, utterances: Sequence[Utterance], jobs: int | None, on_error: OnError
+) -> list[Habit]:
+    """Best kept first. A habit that is moved alike for everyone survives, since ranks remain."""
+    apart = has_sessions(utterances)
+    splits = [_halves(own, apart) for own in by_speaker(utterances).values()]
+    tasks = [
+        ([each.entry(version).recording for each in half],)
+        for halves in [each for each in splits if all(each)][:MOST_SPEAKERS]
+        for version in VERSIONS
+        for half in halves
+    ]
+    measure = partial(_measure, model)
+    found = [each or {} for each in run_batch(measure, tasks, "Measuring habits", jobs, on_error)]
+    habits = []
+    for name in dict.fromkeys(name for each in found for name in each):
+        table = np.array([each.get(name, np.nan) for each in found]).reshape(-1, 4)
+        table = table[~np.isnan(table).any(axis=1)]
+        if len(table) >= LEAST_SPEAKERS and np.ptp(table[:, 0]):
+            habits.append(judge_habit(name, table))
+    return sorted(habits, key=lambda habit: (habit.outcome == "unsteady", -habit.across))
+
+
+def judge_habit(name: str, table: np.ndarray) -> Habit:
+    """A row is one speaker: the two original halves, then the same two anonymised."""
+    from scipy.stats import rankdata
+
+    ranks = rankdata(table, axis=0) - (len(table) + 1) / 2
+    ranks /= np.linalg.norm(ranks, axis=0) + 1e-12
+    matrix = ranks.T @ ranks
+    original, across, anonymised = matrix[0, 1], (matrix[0, 3] + matrix[1, 2]) / 2, matrix[2, 3]
+    if original < LEAST_STEADINESS:
+        outcome = "unsteady"
+    else:
+        kept = abs(across) / original
+        outcome = "survived" if kept >= SURVIVED else "weakened" if kept >= WEAKENED else "lost"
+    return Habit(name, float(original), float(across), float(anonymised), len(table), outcome)
+
+
+def _halves(own: Sequence[Utterance], apart: bool) -> list[Sequence[Utterance]]:
+    """Of alternate sessions, if the corpus has any."""
+    keys = [each.session if apart else each.original.id for each in own]
+    first = set(list(dict.fromkeys(keys))[::2])
+    return [
+        [each for each, key in zip(own, keys, strict=True) if (key in first) == side][
+            :MOST_UTTERANCES
+        ]
+        for side in (True, False)
+    ]
+
+
+def _measure(model: Model, recordings: Sequence[Recording]) -> dict[str, float]:
+    return measure_habits([model.analyse(recording) for recording in recordings])

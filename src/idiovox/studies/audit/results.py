@@ -1,0 +1,156 @@
+"""An audit's figures, and what may be concluded from them."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from idiovox.metrics import Scorecard, bootstrap
+from idiovox.studies.audit.attacks import WITHOUT_WORDS, Scores, Setting
+from idiovox.studies.audit.habits import Habit
+from idiovox.studies.audit.trials import is_measurable
+
+HEADLINE = "overall" + WITHOUT_WORDS  # an anonymiser has to keep the words
+MOST_ABSTENTIONS = 0.2
+LINKABLE_EER = 0.4  # the whole interval must lie below it
+RESAMPLES = 300
+NO_PROOF = (
+    "A poor score of ours is no proof of anonymity: "
+    "another attacker, or one with more speech, may do better."
+)
+
+
+@dataclass(frozen=True)
+class Figures:
+    """An abstention counts as a ratio of 1."""
+
+    eer: float
+    cllr: float
+    min_cllr: float
+    abstentions: float
+    inconclusive: bool
+
+    def __str__(self) -> str:
+        return "inconclusive" if self.inconclusive else f"{100 * self.eer:.1f} ({self.cllr:.2f})"
+
+
+@dataclass(frozen=True)
+class Attack:
+    enrolment: str  # original or anonymised
+    test: str
+    adapted: bool
+    pooled: int  # utterances
+    sex: str  # all, f or m
+    targets: int
+    impostors: int
+    eer_interval: tuple[float, float]  # of the headline figure; 95%, over speakers
+    figures: dict[str, Figures]
+
+    @property
+    def headline(self) -> Figures:
+        return self.figures[HEADLINE]
+
+    @property
+    def setting(self) -> Setting:
+        return Setting(self.enrolment, self.test, self.adapted, self.pooled)
+
+    @property
+    def title(self) -> str:
+        adapted, pooled = ", adapted" * self.adapted, f", {self.pooled} pooled" * (self.pooled > 1)
+        return f"{self.enrolment} against {self.test}{adapted}{pooled}"
+
+
+@dataclass(frozen=True)
+class Exposure:
+    speaker: str
+    ranked_first: float  # the share of their own trials that beat every impostor of theirs
+    log10_lr: float  # the median of their own trials
+    targets: int
+
+
+class Conclusion(NamedTuple):
+    verdict: str  # linkable, not shown to be linkable, or inconclusive
+    summary: str
+    strongest: Attack | None
+
+
+@dataclass(frozen=True)
+class Audit:
+    verdict: str
+    summary: str
+    strongest: Attack | None
+    attacks: tuple[Attack, ...]
+    exposed: tuple[Exposure, ...]  # under the strongest attack; the most exposed first
+    habits: tuple[Habit, ...]
+    corpora: dict[str, str]
+    speakers: int
+    adaptation: str | None  # on whom the attacker adapted
+    trained_on: tuple[str, ...]  # audited speakers whose labels the model was trained on
+    population: str
+    warnings: tuple[str, ...]
+    caveat: str = NO_PROOF
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `audit --json` prints."""
+        return asdict(self)
+
+
+def measure_attacks(results: Mapping[Setting, Scores]) -> Iterator[Attack]:
+    for setting in sorted(results, key=lambda s: (s.pooled, s.enrolment < "o", s.test < "o")):
+        scores = results[setting]
+        sexes = np.array([pairing.test[0].original.sex or "" for pairing in scores.pairings])
+        parts = {"all": scores}
+        if {"f", "m"} <= set(sexes):
+            parts |= {sex: scores.take(np.flatnonzero(sexes == sex)) for sex in "fm"}
+        for sex, part in parts.items():
+            if is_measurable(labels := part.is_target):
+                spread = bootstrap(part.llrs[HEADLINE], labels, part.speakers, resamples=RESAMPLES)
+                figures = {name: _figures(llrs, labels) for name, llrs in part.llrs.items()}
+                counts = int(labels.sum()), int((~labels).sum())
+                yield Attack(*setting, sex, *counts, spread["eer"], figures)
+
+
+def _figures(llrs: np.ndarray, is_target: np.ndarray) -> Figures:
+    card, abstentions = Scorecard(llrs, is_target).figures(), float(np.isnan(llrs).mean())
+    inconclusive = abstentions > MOST_ABSTENTIONS
+    return Figures(card["eer"], card["cllr"], card["min_cllr"], abstentions, inconclusive)
+
+
+def conclude(attacks: tuple[Attack, ...]) -> Conclusion:
+    """The strongest attack is the one that we are surest of: its interval ends lowest."""
+
+    def strongest(test: str) -> Attack | None:
+        usable = [
+            a for a in attacks if (a.test, a.sex, a.headline.inconclusive) == (test, "all", False)
+        ]
+        return min(usable, key=lambda a: (a.eer_interval[1], a.headline.min_cllr), default=None)
+
+    if (best := strongest("anonymised")) is None:
+        summary = f"Every attack abstained on over {MOST_ABSTENTIONS:.0%} of its trials."
+        return Conclusion("inconclusive", summary, None)
+    low, high = best.eer_interval
+    summary = (
+        f"The strongest attack ({best.title}) has an EER of {best.headline.eer:.1%} "
+        f"({low:.1%} to {high:.1%}) without words; guessing gives 50%."
+    )
+    if high < LINKABLE_EER:
+        return Conclusion("linkable", summary, best)
+    if (control := strongest("original")) is None or control.eer_interval[1] >= LINKABLE_EER:
+        return Conclusion("inconclusive", f"{summary} It can't link the originals either.", best)
+    return Conclusion("not shown to be linkable", summary, best)
+
+
+def exposures(scores: Scores) -> list[Exposure]:
+    llrs, is_target, speakers = (
+        np.nan_to_num(scores.llrs[HEADLINE]),
+        scores.is_target,
+        scores.speakers,
+    )
+    found = []
+    for speaker in np.unique(speakers[is_target]):
+        involved = (speakers == speaker).any(axis=1)
+        own, others = llrs[involved & is_target], llrs[involved & ~is_target]
+        first = float(np.mean(own > others.max(initial=0)))
+        found.append(Exposure(str(speaker), first, float(np.median(own) / np.log(10)), len(own)))
+    return sorted(found, key=lambda each: (-each.ranked_first, -each.log10_lr))

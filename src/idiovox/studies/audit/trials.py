@@ -1,0 +1,119 @@
+"""Which utterances an attacker pools, and which pools are compared."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from idiovox.errors import InputError
+from idiovox.formats.fields import listed
+from idiovox.recording import Trial
+from idiovox.studies.audit.corpora import Utterance, by_speaker, has_sessions
+
+POOLS = (1, 5, 10, 30)
+MOST_GROUPS = 400  # of each size, unless a list names them
+MOST_IMPOSTORS = 20_000  # likewise
+LEAST_TARGETS = 5
+
+Group = tuple[Utterance, ...]
+
+
+class Pairing(NamedTuple):
+    enrolment: Group
+    test: Group
+    is_target: bool
+    is_mirror: bool = False  # the same two groups are also paired the other way round
+
+
+@dataclass(frozen=True)
+class Listed:
+    """Trials whose enrolments are given."""
+
+    enrolments: dict[str, Group]
+    trials: Sequence[Trial] | None  # None tries each against every test of its sex
+
+
+def plan(tests: Sequence[Utterance], given: Listed | None) -> dict[int, list[Pairing]]:
+    """The trials for each size of pool that the corpus can fill."""
+    plans = {}
+    for size in POOLS:
+        pairings = _with_enrolments(tests, given, size) if given else _all_against_all(tests, size)
+        if is_measurable([each.is_target for each in pairings]):
+            plans[size] = pairings
+    if not plans:
+        raise InputError(
+            f"an audit needs at least {LEAST_TARGETS} same-speaker pairs of different recordings, "
+            "and as many of different speakers of one sex"
+        )
+    return plans
+
+
+def is_measurable(is_target: Sequence[bool] | np.ndarray) -> bool:
+    targets = int(np.sum(is_target))
+    return min(targets, len(is_target) - targets) >= LEAST_TARGETS
+
+
+def among(pairings: Iterable[Pairing], speakers: Collection[str]) -> list[Pairing]:
+    return [
+        p for p in pairings if p.enrolment[0].speaker in speakers and p.test[0].speaker in speakers
+    ]
+
+
+def _groups(utterances: Sequence[Utterance], size: int) -> list[Group]:
+    """Consecutive utterances of one speaker, so mostly of one session; spread evenly if many."""
+    speakers, groups = by_speaker(utterances), []
+    for own in speakers.values():
+        count = len(own) // size
+        chosen = np.linspace(0, count - 1, min(count, max(MOST_GROUPS // len(speakers), 2)))
+        groups += [tuple(own[size * n : size * (n + 1)]) for n in chosen.round().astype(int)]
+    return groups
+
+
+def _all_against_all(utterances: Sequence[Utterance], size: int) -> list[Pairing]:
+    groups, apart = _groups(utterances, size), has_sessions(utterances)
+    sessions = [{each.session for each in group} for group in groups]
+    speakers = np.unique([group[0].speaker for group in groups], return_inverse=True)[1]
+    sexes = np.array([group[0].original.sex or "" for group in groups])
+    rng, pairs = np.random.default_rng(0), []
+    for first in range(len(groups)):
+        later = np.arange(first + 1, len(groups))
+        is_own = speakers[later] == speakers[first]
+        others = rng.permutation(later[~is_own & (sexes[later] == sexes[first])])
+        pairs += [(first, n, False) for n in others[: max(MOST_IMPOSTORS // len(groups), 1)]]
+        pairs += [
+            (first, n, True) for n in later[is_own] if not (apart and sessions[first] & sessions[n])
+        ]
+    return [
+        Pairing(groups[a], groups[b], is_target, is_mirror=a > b)
+        for first, second, is_target in pairs
+        for a, b in ((first, int(second)), (int(second), first))
+    ]
+
+
+def _with_enrolments(tests: Sequence[Utterance], given: Listed, size: int) -> list[Pairing]:
+    """A pool of tests meets the enrolments that its first utterance meets."""
+    tried = defaultdict(list)
+    for trial in given.trials or ():
+        tried[trial.test].append(trial)
+    if unknown := {t.enroll for t in given.trials or ()} - set(given.enrolments):
+        raise InputError(f"the trials enrol {listed(sorted(unknown))}, which the corpus lacks")
+    if unknown := set(tried) - {each.original.id for each in tests}:
+        raise InputError(f"the trials test {listed(sorted(unknown))}, which the corpus lacks")
+    used = [each for each in tests if not tried or each.original.id in tried]
+    groups = [(each,) for each in used] if tried and size == 1 else _groups(used, size)
+    members = {name: {u.original.id for u in group} for name, group in given.enrolments.items()}
+    pairings = []
+    for group in groups:
+        first, ids = group[0].original, {each.original.id for each in group}
+        for trial in tried.get(first.id) or [
+            Trial(name, first.id)
+            for name, enrolment in given.enrolments.items()
+            if enrolment[0].original.sex == first.sex
+        ]:
+            enrolment, label = given.enrolments[trial.enroll], trial.is_target
+            if not ids & members[trial.enroll]:
+                is_target = enrolment[0].speaker == first.speaker if label is None else label
+                pairings.append(Pairing(enrolment, group, is_target))
+    return pairings

@@ -1,0 +1,92 @@
+import numpy as np
+import pytest
+
+from idiovox.errors import InputError
+from idiovox.formats.scores import ScoreTable, read_scores
+from idiovox.fusing import fuse
+from idiovox.metrics import cllr
+
+COUNT = 4000
+IS_TARGET = np.arange(COUNT) % 4 == 0
+
+
+def true_ratios(seed):
+    """Normal with variance twice the mean, so each is its own log likelihood ratio."""
+    return np.random.default_rng(seed).normal(np.where(IS_TARGET, 1, -1), np.sqrt(2))
+
+
+def table(prefix, **columns):
+    return ScoreTable([f"{prefix}{n}" for n in range(COUNT)], ["t"] * COUNT, columns)
+
+
+def write(path, prefix, scores, order=range(COUNT)):
+    path.write_text("".join(f"{prefix}{n} t {scores[n]}\n" for n in order))
+    return path
+
+
+@pytest.fixture
+def key(tmp_path):
+    return write(tmp_path / "key", "dev", np.where(IS_TARGET, "target", "nontarget"))
+
+
+def test_independent_systems_add_up_whatever_their_scale_sign_and_order(run, tmp_path, key):
+    ours, theirs, shuffled = (
+        true_ratios(1),
+        true_ratios(2),
+        np.random.default_rng(0).permutation(COUNT),
+    )
+    result = run(
+        "fuse",
+        write(tmp_path / "cosine.txt", "eval", 0.001 * ours + 0.7),
+        write(tmp_path / "distance.txt", "eval", 900 - 50 * theirs, shuffled),
+        "--train",
+        write(tmp_path / "dev-1", "dev", 0.001 * true_ratios(3) + 0.7, shuffled),
+        write(tmp_path / "dev-2", "dev", 900 - 50 * true_ratios(4)),
+        *("--trials", key, "-o", tmp_path / "out.tsv"),
+    )
+    assert (result.code, result.err) == (0, "")
+    fused = read_scores(tmp_path / "out.tsv").columns
+    middle = np.abs(ours + theirs) < 3
+    np.testing.assert_allclose(fused["llr_overall"][middle], (ours + theirs)[middle], atol=0.5)
+    assert cllr(fused["llr_distance"], IS_TARGET) == pytest.approx(
+        cllr(theirs, IS_TARGET), abs=0.01
+    )
+
+
+def test_ratios_are_bounded_and_abstentions_pass_through(key):
+    first, second = true_ratios(1), true_ratios(2)
+    first[:3], second[:3] = [np.nan, np.nan, 1e6], [np.nan, 2, 1e6]
+    train = table("dev", raw_a=true_ratios(3), raw_b=true_ratios(4))
+    fused = fuse(table("eval", raw_a=first, raw_b=second), train=train, trials=key).columns
+    assert np.isnan(fused["llr_overall"][0])
+    assert np.isnan(fused["llr_a"][1])
+    assert fused["llr_overall"][1] == pytest.approx(2, abs=0.4)
+    assert 3 < fused["llr_overall"][2] <= np.log(COUNT)
+
+
+def test_only_the_overall_column_of_our_table_counts_and_reuse_is_noted(key):
+    ours, notes = table("dev", llr_overall=true_ratios(1), llr_pitch=100.0 * IS_TARGET), []
+    fused = fuse(ours, train=ours, trials=key, on_note=notes.append)
+    assert cllr(fused.columns["llr_overall"], IS_TARGET) > 0.6
+    assert "4,000 of the trials were trained on" in notes[0]
+
+
+def test_missing_trials_are_named(tmp_path, key):
+    whole = write(tmp_path / "whole", "dev", true_ratios(1))
+    short = write(tmp_path / "short", "dev", true_ratios(2), range(1, COUNT))
+    for scores, train in ([short, whole], [whole, whole]), ([whole, whole], [whole, short]):
+        with pytest.raises(InputError, match=r"short: the scores lack 1 of .*'dev0 t'"):
+            fuse(scores, train=train, trials=key)
+
+
+@pytest.mark.parametrize(
+    ("train", "message"),
+    [
+        ([], "one of each for every system"),
+        ([table("dev", raw_b=true_ratios(1))], "its scores are 'raw_a'"),
+        ([table("dev", raw_a=np.where(IS_TARGET, np.nan, 1))], "needs scores for 10 target"),
+    ],
+)
+def test_unfit_training_scores_are_refused(key, train, message):
+    with pytest.raises(InputError, match=message):
+        fuse([table("eval", raw_a=true_ratios(1))], train=train, trials=key)
