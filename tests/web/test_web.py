@@ -78,6 +78,17 @@ def test_the_waveform_follows_the_sound(client):
     assert found["channels"] == [[0] * 300 + [100] * 300]
 
 
+def test_the_voices_are_offered_by_name(client, examples):
+    words = (examples / "anna-1.txt").read_text("utf-8").split()
+    turns = [(0, 25, "<b>Ann</b>", words[:75]), (25, 38, "Bea", words[75:])]
+    stm = "".join(f"x 1 {who} {start} {end} {' '.join(said)}\n" for start, end, who, said in turns)
+    data = {"B": upload(examples / "anna-1.opus")}
+    found = post(client, "/inspect", data | {"B-transcript": (io.BytesIO(stm.encode()), "t.stm")})
+    first, second = found[-1]["voices"]
+    assert (first["name"], second["name"]) == ("<b>Ann</b>", "Bea")
+    assert first["spans"][-1][1] < 26 < second["spans"][-1][1]
+
+
 def test_a_reader_who_leaves_early_leaves_nothing(client, tmp_path, examples):
     data = {key: upload(examples / "anna-1.opus") for key in "AB"}
     response = client.post("/compare", data=data, headers=OWN)

@@ -1,5 +1,6 @@
 """What someone needs to repeat a comparison."""
 
+import re
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -60,4 +61,5 @@ def _selection(recording: Recording) -> str:
         spans = (f"{start:.10g}-{end:.10g}".removesuffix("inf") for start, end in chosen.spans)
         parts.append(f"time={','.join(spans)}")
     spelled = ";".join(parts) or "the whole recording"
-    return spelled if chosen.description in ("", spelled) else f"{chosen.description} ({spelled})"
+    from_file = re.search("(rttm|tier)=", chosen.description, re.IGNORECASE)
+    return f"{chosen.description} ({spelled})" if from_file else spelled

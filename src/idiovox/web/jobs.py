@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -70,10 +70,8 @@ class Job:
         picture = {"seconds": len(samples) / SAMPLE_RATE, "channels": channels}
         del samples
         yield {"progress": "Listening for different voices"} | picture
-        yield picture | {"voices": self._voices(recording)}
-
-    def _voices(self, recording: Recording) -> list[Event]:
-        return []
+        voices = self.model.front_end.hear(recording).voices
+        yield picture | {"voices": [asdict(voice) for voice in voices]}
 
     def compare(self) -> Iterator[Event]:
         recordings = {label: self._recording(label) for label in "AB"}

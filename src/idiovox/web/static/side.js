@@ -24,7 +24,11 @@ export class Side {
       this.root.classList.remove("over");
       this.take([...event.dataTransfer.files]);
     };
-    this.part(".choices").oninput = () => this.changed();
+    this.part(".time").oninput = this.part(".voice").onchange = () => this.changed();
+    this.part(".channel").onchange = () => {
+      this.inspect();
+      this.changed();
+    };
     this.part("audio").ontimeupdate = () => this.draw();
     this.part("audio").onerror = ({ target }) => (target.hidden = true);
     this.part("canvas").onpointerdown = (event) => this.drag(event);
@@ -39,9 +43,18 @@ export class Side {
     return Boolean(this.audio ?? this.transcript);
   }
 
+  get turns() {
+    return this.picture.voices[this.part(".voice").value - 1]?.spans ?? [];
+  }
+
+  get typed() {
+    return this.part(".time").value.replace("time=", "").trim();
+  }
+
   get fields() {
-    const select = ["channel", "voice", "time"]
-      .map((name) => [name, this.part(`.${name}`).value.trim()])
+    // A voice is sent as the spans on the screen: recognition could number the voices otherwise.
+    const turns = this.turns.map((span) => span.map((time) => time.toFixed(2)).join("-"));
+    const select = [["channel", this.part(".channel").value], ["time", turns.join()], ["time", this.typed]]
       .filter(([, value]) => value)
       .map((pair) => pair.join("="));
     return {
@@ -68,8 +81,8 @@ export class Side {
       Object.assign(player, { src: URL.createObjectURL(audio), hidden: false });
       this.part(".time").value = "";
       this.show({ seconds: 0, channels: [] });
-      this.inspect();
     }
+    if (this.audio) this.inspect();
     this.changed();
   }
 
@@ -83,9 +96,12 @@ export class Side {
     };
     try {
       say(message, "Waiting…");
-      const found = await request("inspect", { [this.label]: this.audio }, onProgress, signal);
+      this.show({ ...this.picture, voices: [] });
+      const channel = this.part(".channel").value;
+      const fields = { ...this.fields, [`${this.label}-select`]: channel && `channel=${channel}` };
+      const found = await request("inspect", fields, onProgress, signal);
       this.show(found);
-      const several = found.voices.length ? ` and ${found.voices.length} voices: choose one` : "";
+      const several = found.voices.length > 1 ? ` and ${found.voices.length} voices: choose one` : "";
       say(message, `${found.seconds.toFixed(1)} s${several}`);
     } catch (error) {
       if (!signal.aborted) say(message, error.message, true);
@@ -96,7 +112,8 @@ export class Side {
     if (channels.length !== this.picture.channels.length) {
       this.offer(".channel", channels.map((_, index) => `Channel ${index + 1}`));
     }
-    this.offer(".voice", voices.map((v, index) => `Voice ${index + 1}, ${Math.round(v.seconds)} s`));
+    const title = (voice) => `${voice.name ?? `Voice ${voice.number}`}, ${Math.round(voice.seconds)} s`;
+    this.offer(".voice", voices.map(title));
     this.picture = { seconds, channels, voices };
     this.part(".picker").hidden = !channels.length;
     this.draw();
@@ -136,9 +153,9 @@ export class Side {
 
   /** Whether a moment lies in the chosen voice and in the typed spans. */
   selector() {
-    const typed = this.part(".time").value.split(",").filter((span) => span.trim());
+    const typed = this.typed.split(",").filter((span) => span.trim());
     const spans = typed.map((span) => span.split(/[-–]/).map(toSeconds));
-    const voice = this.picture.voices[this.part(".voice").value - 1]?.spans ?? [];
+    const voice = this.turns;
     const holds = (list, moment) =>
       !list.length || list.some(([start, end]) => start <= moment && moment < (end || Infinity));
     return (moment) => holds(spans, moment) && holds(voice, moment);
