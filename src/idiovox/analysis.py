@@ -27,7 +27,7 @@ class Analysis:
     bounds: np.ndarray  # (phones, 4) the frames at which the three states start, and the end
     phone_words: np.ndarray  # (phones,) index into `words`, or -1
     phone_turns: np.ndarray  # (phones,) a gap is a pause only between phones of one turn
-    articulation: np.ndarray  # (phones, n) the aligner's last hidden layer, averaged over the phone
+    articulation: np.ndarray  # (phones, n) the aligner's last layer, averaged over each state
     pitch: np.ndarray  # (frames,) raw, in Hz; 0 where unvoiced
     energy: np.ndarray  # (frames,) RMS level in dB, with an arbitrary zero
     spectrum: np.ndarray  # (frames, bands) natural log of the mel-band power, float16

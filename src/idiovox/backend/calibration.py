@@ -9,7 +9,7 @@ from idiovox.backend.fusion import Fusion
 from idiovox.backend.trials import ScoredTrials, Validation
 from idiovox.stored import stored
 
-USUAL_SHARE = 99.0  # percent of held-out speech that is trusted in full
+UNUSUAL_PERCENT = 0.5  # of held-out speech at either end, which is not trusted in full
 LEAST_TRUST = 0.02  # below it the system abstains
 
 
@@ -27,28 +27,30 @@ def side_information(measures: np.ndarray) -> np.ndarray:
 @stored("novelty-scale")
 @dataclass(frozen=True, eq=False)
 class NoveltyScale:
-    """A recording's distance from the background, against held-out speech of the same amount."""
+    """How far a recording lies from held-out speech of the same amount, by each measure."""
 
     amounts: tuple[float, float]  # the range of log amounts seen
-    curve: np.ndarray  # polynomial from the log amount to the usual novelty
-    spread: float
-    limit: float  # in spreads
+    curves: np.ndarray  # (3, measures) polynomials from the log amount to the usual value
+    spreads: np.ndarray
+    limits: np.ndarray  # (2, measures) the usual range, in spreads
 
     @classmethod
     def fit(cls, amounts: np.ndarray, novelty: np.ndarray) -> Self:
         design = np.vander(amounts, 3)
-        curve = np.linalg.lstsq(design, novelty, rcond=1e-6)[0]
-        excess = novelty - design @ curve
-        spread = float(excess.std()) + 1e-9
-        limit = float(np.percentile(excess, USUAL_SHARE)) / spread
-        return cls((float(amounts.min()), float(amounts.max())), curve, spread, limit)
+        curves = np.linalg.lstsq(design, novelty, rcond=1e-6)[0]
+        excess = novelty - design @ curves
+        spreads = excess.std(axis=0) + 1e-9
+        limits = np.percentile(excess / spreads, [UNUSUAL_PERCENT, 100 - UNUSUAL_PERCENT], axis=0)
+        return cls((float(amounts.min()), float(amounts.max())), curves, spreads, limits)
 
     def standardise(self, amounts: np.ndarray, novelty: np.ndarray) -> np.ndarray:
-        return (novelty - np.polyval(self.curve, amounts.clip(*self.amounts))) / self.spread
+        usual = amounts.clip(*self.amounts)[..., None] ** np.array([2, 1, 0]) @ self.curves
+        return (novelty - usual) / self.spreads
 
     def trust(self, standardised: np.ndarray) -> np.ndarray:
-        """From 1 to 0, by the stranger of (trials, 2) sides."""
-        return np.exp(-(standardised.max(axis=1) - self.limit).clip(0))
+        """From 1 to 0, by the stranger of (trials, 2, measures) sides."""
+        beyond = np.abs(standardised - standardised.clip(*self.limits))
+        return np.exp(-beyond.max(axis=(1, 2)))
 
 
 @stored("calibration")
@@ -64,7 +66,7 @@ class Calibration:
     def fit(cls, system: str, held_out: Validation, amount: str, measures: tuple[str, ...]) -> Self:
         scored = ~np.isnan(held_out.trials.scores[system])
         trials = held_out.trials.take(scored)
-        scale = NoveltyScale.fit(trials.measures([amount]).ravel(), trials.novelty[system].ravel())
+        scale = NoveltyScale.fit(trials.measures([amount]).ravel(), trials.novelty[system].reshape(-1, 2))
         side, _ = _side_and_trust(trials, system, amount, measures, scale)
         fusion = Fusion.fit(trials.scores[system][:, None], held_out.is_target[scored], side)
         return cls(system, amount, measures, scale, fusion)

@@ -31,7 +31,7 @@ class Fusion:
         is_target: np.ndarray,
         side: np.ndarray | None = None,
         *,
-        caution: float = 1e-3,
+        caution: float = 1e-2,
     ) -> Self:
         """Minimise Cllr on (trials, scores), less `caution` times the squared side coefficients.
 
@@ -48,7 +48,7 @@ class Fusion:
         signs = np.where(is_target, 1.0, -1.0)
         masses = np.where(is_target, 0.5 / is_target.sum(), 0.5 / (~is_target).sum())
         # The constants are held back a little too, so that separable scores give finite weights.
-        penalties = np.r_[caution / 20, np.full(side.shape[1], caution)][:, None]
+        penalties = np.r_[caution / 200, np.full(side.shape[1], caution)][:, None]
 
         def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
             parameters = flat.reshape(design.shape[1], -1)

@@ -6,6 +6,7 @@ import numpy as np
 
 from idiovox.analysis import FRAME_RATE
 from idiovox.frontend.lexicon import pronunciations
+from idiovox.frontend.pooling import state_means
 from idiovox.frontend.runtime import session
 from idiovox.frontend.spectrum import without_channel
 from idiovox.frontend.speech import runs, widened
@@ -37,7 +38,7 @@ def align(
     passages: Sequence[Passage],
     offset: int,
 ) -> tuple[list[str], Phones, np.ndarray]:
-    """The words found, all phones, and each phone's mean of the network's last layer.
+    """The words found, all phones, and each state's mean of the network's last layer.
 
     Frame 0 of the arrays is frame `offset` of the recording, which the passages' times refer to.
     """
@@ -55,8 +56,7 @@ def align(
         words, phones = with_words([Passage(each.text) for each in passages])
     if words and share_in_words(phones) < LEAST_SHARE_IN_WORDS:
         words, phones = with_words([])
-    means = [hidden[start:end].mean(axis=0, dtype=np.float32) for start, end in phones[:, [1, 4]]]
-    return words, phones, np.array(means, np.float16).reshape(len(phones), hidden.shape[1])
+    return words, phones, state_means(hidden, phones[:, 1:5]).astype(np.float16)
 
 
 def share_in_words(phones: Phones) -> float:

@@ -22,6 +22,7 @@ from idiovox.recipes import Recipe
 from idiovox.recording import Recording
 from idiovox.stored import stored
 from idiovox.systems.base import System
+from idiovox.systems.habits import HabitPopulation
 
 DEFAULT_MODEL = Path(__file__).with_name("default.safetensors")
 
@@ -34,6 +35,7 @@ class Model:
     systems: dict[str, System]
     backend: Backend
     validation: ValidationRecord
+    habits: HabitPopulation
     population: str  # who the other speakers are, in words
     speakers: tuple[str, ...]  # those it was trained on
 

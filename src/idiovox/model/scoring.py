@@ -15,7 +15,7 @@ def score_pairs(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Scores for (trials, 2) indices into `profiles`, and the novelty of both sides."""
     present = np.array([profile is not None for profile in profiles], bool)
-    novelty = np.array([(profile or {}).get("novelty", [0.0])[0] for profile in profiles], float)
+    novelty = np.array([np.resize((each or {}).get("novelty", 0), 2) for each in profiles], float)
     scores = np.full(len(pairs), np.nan)
 
     def fill(rows: np.ndarray, may_split: bool) -> None:

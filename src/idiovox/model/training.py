@@ -20,6 +20,7 @@ from idiovox.model.validation import ValidationRecord, score_fold, validation_of
 from idiovox.parallel import run_all
 from idiovox.recipes import Recipe
 from idiovox.systems.base import Side, System, SystemSettings
+from idiovox.systems.habits import HabitPopulation
 
 LEAST_RETURNING_SPEAKERS = 4  # with two sessions or more; a fold needs two for an impostor
 LEAST_WORDY_SHARE = 0.5
@@ -54,7 +55,9 @@ def train_model(
     backend, record = calibrate([folds for _, folds in outcomes], recipe)
     speakers = {side.speaker for pool, _ in plans for sides in pool for side in sides}
     systems = {name: fitted[name] for name in recipe.systems if name in fitted}
-    return Model(recipe, front_end, systems, backend, record, population, tuple(sorted(speakers)))
+    habits = HabitPopulation.fit(spoken.training, written.training)
+    names = tuple(sorted(speakers))
+    return Model(recipe, front_end, systems, backend, record, habits, population, names)
 
 
 def calibrate(

@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 from idiovox.errors import InputError
+from idiovox.evidence import ANSWERS
 from idiovox.formats.files import read_text
 from idiovox.stored import stored, stored_class
 from idiovox.systems.base import SystemSettings
 
 BUILT_IN = ("default", "paper")
-SYSTEM_MODULES = ("cepstral", "cosine", "duration", "examples", "pitch", "prosody", "svm", "words")
+SYSTEM_MODULES = ("cepstral", "cosine", "duration", "examples", "pitch", "prosody", "residuals", "svm", "words")
 
 
 @stored("recipe-part")
@@ -49,6 +50,8 @@ def load_recipe(recipe: str | Path) -> Recipe:
         }
         if not parts:
             raise ValueError("it names no system")
+        if unfit := [name for name in parts if name in ANSWERS or not name.isidentifier()]:
+            raise ValueError(f"a system can't be named `{unfit[0]}`")
         return _build(Recipe, table | {"name": Path(recipe).stem}, "the recipe", systems=parts)
     except (ValueError, TypeError, AttributeError) as error:
         message = str(error)
@@ -100,7 +103,7 @@ def _build(cls: Any, table: dict[str, Any], where: str, **ready: Any) -> Any:
 def _value(hint: Any, value: Any, where: str) -> Any:
     if isinstance(value, dict):
         cls = stored_class(value.pop("kind")) if "kind" in value else hint
-        if not is_dataclass(cls):
+        if not is_dataclass(cls) or (hint is SystemSettings and not hasattr(cls, "fit")):
             raise ValueError(f"{where} needs a known `kind`")
         return _build(cls, value, where)
     if isinstance(value, list):

@@ -11,7 +11,7 @@ from idiovox.analysis import Analysis
 Profile = dict[str, np.ndarray]
 """All that a system needs of one speaker to score them, as enrolment or as test. Numeric arrays.
 
-A system may add `novelty`: one number that grows with the speech's distance from the background.
+A system may add `novelty`: one or two numbers that move when speech is unlike the background.
 """
 
 

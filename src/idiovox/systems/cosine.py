@@ -32,6 +32,11 @@ class CosineSystem:
     def _cohort(self) -> np.ndarray:
         return self.cohort.astype(np.float32)
 
+    @cached_property
+    def _typical(self) -> np.ndarray:
+        """Counts that lack what is common in the background fall short along its mean."""
+        return unit(self.whitening.mean)
+
     def profile(self, analyses: Sequence[Analysis]) -> Profile | None:
         if (vector := pooled_vector(self.features, analyses)) is None:
             return None
@@ -40,7 +45,7 @@ class CosineSystem:
         return {
             "direction": direction,
             "moments": cohort_moments(np.sort(self._cohort @ direction)[-self.closest :]),
-            "novelty": np.log(np.linalg.norm(whitened, axis=0, keepdims=True) + 1e-9),
+            "novelty": np.array([np.log(np.linalg.norm(whitened) + 1e-9), vector @ self._typical]),
         }
 
     def score(self, enrolments: Sequence[Profile], tests: Sequence[Profile]) -> np.ndarray:
