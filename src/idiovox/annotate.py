@@ -1,17 +1,19 @@
 """Analysing many recordings into a folder of TextGrids and syllable tables."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from idiovox.errors import InputError
 from idiovox.export import write_analysis
 from idiovox.formats.fields import listed
+from idiovox.formats.rttm import write_rttm
 from idiovox.formats.transcript import is_transcript
 from idiovox.frontend.pipeline import FrontEnd
+from idiovox.frontend.voices import listing
 from idiovox.inputs import ModelLike, PathLike, as_entries, as_model, as_recording, as_transcript
 from idiovox.model.sides import OnError, run_batch
-from idiovox.recording import Recording
+from idiovox.recording import Recording, Span
 
 
 def annotate(
@@ -24,7 +26,7 @@ def annotate(
     jobs: int | None = None,
     on_error: OnError = None,
 ) -> list[str]:
-    """Write NAME.TextGrid and NAME.csv for each audio file or corpus entry, and sum each up."""
+    """Write NAME.TextGrid, NAME.csv and NAME.rttm for each recording, and sum each up."""
     named: list[tuple[str, Recording]] = []
     for path in map(Path, recordings):
         if path.is_dir() or path.suffix.lower() in (".csv", ".tsv"):
@@ -62,7 +64,25 @@ def _annotate(front_end: FrontEnd, recording: Recording, folder: Path, name: str
         isinstance(p, Path) and p.exists() and p.samefile(grid) for p in sources
     ):
         raise InputError(f"{grid}: this is the recording's own TextGrid; write to another folder")
-    analysis = front_end.analyse(recording)
+    heard = front_end.hear(recording)
+    analysis = heard.selected()
     write_analysis(analysis, folder, name)
-    summary = f"{grid}: {analysis.speech_seconds:.0f} s of speech, {len(analysis.words)} words"
-    return "; ".join((summary, *analysis.warnings))
+    notes = [f"{grid}: {analysis.speech_seconds:.0f} s of speech, {len(analysis.words)} words"]
+    # Selected times may come from an RTTM file in this very place, and leave no voice to choose.
+    if not recording.selection.spans:
+        turns = {voice.name or f"voice{voice.number}": voice.spans for voice in heard.voices}
+        notes += _write_turns(folder / f"{name}.rttm", name, turns, recording)
+        if len(heard.voices) > 1 and not recording.selection.voice:
+            notes.append(f"{len(heard.voices)} voices together: {listing(heard.voices)}")
+    return "; ".join((*notes, *analysis.warnings))
+
+
+def _write_turns(
+    path: Path, name: str, turns: Mapping[str, Sequence[Span]], recording: Recording
+) -> list[str]:
+    """An RTTM file beside the audio may be a reference that exists nowhere else, so it stays."""
+    own = recording.path and recording.path.with_suffix(path.suffix)
+    if own and own.exists() and path.exists() and own.samefile(path):
+        return [f"{path} was left as it is"]
+    write_rttm(path, name, turns)
+    return []

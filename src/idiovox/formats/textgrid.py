@@ -2,43 +2,91 @@
 
 import math
 import re
+from bisect import bisect
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 from idiovox.errors import InputError
 from idiovox.formats.fields import listed, quoted
 from idiovox.formats.files import MAX_TEXT_MEGABYTES, reading, write_text
 from idiovox.recording import Passage, Span
-from idiovox.spans import subtract
+from idiovox.spans import subtract, union
 
 Interval = tuple[float, float, str]
 
 _LEVELS = {
     "words": "words?|ort(?:-mau)?",
     "text": "utterances?|sentences?|phrases?|text|transcript(?:ion)?|orthography|trn",
-    "other": "phones?|phonemes?|segments?|syllables?|states?|tones?|notes?|comments?|noises?"
-    "|(?:kan-|kas-)?mau|kan|mas",
+    "phones": "phones?|phonemes?|segments?",
+    "other": "syllables?|states?|tones?|notes?|comments?|noises?|(?:kan-|kas-)?mau|kan|mas",
 }
 _PAUSES = frozenset({"sil", "sp", "<sil>", "<eps>", "<p:>"})
+LONGEST_PAUSE = 1.0  # seconds between two words of one turn, in a tier that marks no turns
+
+
+@dataclass(frozen=True)
+class MarkedWord(Passage):
+    """A word whose boundaries are to be kept. With no text, a phone outside every word."""
+
+    phones: tuple[Interval, ...] = ()
 
 
 def read_textgrid(path: Path) -> list[Passage]:
     """Each speaker's tier of words, or failing that, their other text."""
-    tiers = [(*_describe(name), intervals) for name, intervals in read_tiers(path).items()]
-    with_words = {speaker for speaker, level, intervals in tiers if level == "words" and intervals}
-    if None in with_words:  # a tier of everyone's words, which the others would repeat
-        tiers = [tier for tier in tiers if tier[:2] == (None, "words")]
-    tiers = [
-        (speaker, level, intervals)
-        for speaker, level, intervals in tiers
-        if level == ("words" if speaker in with_words else "text")
-    ]
-    if not tiers:
+    if not (tiers := _spoken_tiers(read_tiers(path))):
         raise InputError(f"{path}: no interval tier holds words")
     return [
         Passage(text, (start, end), speaker)
         for speaker, _, intervals in tiers
         for start, end, text in intervals
+    ]
+
+
+def read_marked_words(path: Path) -> list[MarkedWord]:
+    """The words with their phones, in order of time; none if the intervals are utterances."""
+    tiers = read_tiers(path)
+    spoken = _spoken_tiers(tiers)
+    texts = [text for *_, intervals in spoken for *_, text in intervals]
+    phrases = sum(len(text.split()) > 1 for text in texts)
+    if phrases > len(texts) / 10 or any(level != "words" and said for _, level, said in spoken):
+        return []
+    phones = {_describe(name): intervals for name, intervals in tiers.items()}
+    marked = [
+        word
+        for speaker, _, words in spoken or [(None, "words", [])]
+        for word in _with_phones(words, phones.get((speaker, "phones"), []), speaker)
+    ]
+    return sorted(marked, key=lambda word: word.span or (0, 0))
+
+
+def _spoken_tiers(
+    named: Mapping[str, list[Interval]],
+) -> list[tuple[str | None, str, list[Interval]]]:
+    tiers = [(*_describe(name), intervals) for name, intervals in named.items()]
+    with_words = {speaker for speaker, level, intervals in tiers if level == "words" and intervals}
+    if None in with_words:  # a tier of everyone's words, which the others would repeat
+        tiers = [tier for tier in tiers if tier[:2] == (None, "words")]
+    return [tier for tier in tiers if tier[1] == ("words" if tier[0] in with_words else "text")]
+
+
+def _with_phones(
+    words: Sequence[Interval], phones: Sequence[Interval], speaker: str | None
+) -> list[MarkedWord]:
+    """A phone belongs to the word that holds its middle."""
+    edges = [time for word in words for time in word[:2]]
+    inside: list[list[Interval]] = [[] for _ in words]
+    loose = []
+    for phone in phones:
+        number, is_inside = divmod(bisect(edges, (phone[0] + phone[1]) / 2), 2)
+        if is_inside:
+            inside[number].append(phone)
+        else:
+            loose.append(MarkedWord("", phone[:2], speaker, phones=(phone,)))
+    return loose + [
+        MarkedWord(text, (start, end), speaker, phones=tuple(own))
+        for (start, end, text), own in zip(words, inside, strict=True)
     ]
 
 
@@ -53,10 +101,12 @@ def tier_spans(path: Path, name: str) -> tuple[Span, ...]:
         )
     speaker = owners[chosen[0]]
     others = [tier for tier in tiers if speaker and owners[tier] not in (None, speaker)]
-    return subtract(
-        (interval[:2] for tier in chosen for interval in tiers[tier]),
-        (interval[:2] for tier in others for interval in tiers[tier]),
-    )
+    own = union(interval[:2] for tier in chosen for interval in tiers[tier])
+    theirs = union(interval[:2] for tier in others for interval in tiers[tier])
+    if all(_describe(tier)[1] != "text" for tier in chosen):
+        gaps = ((before[1], after[0]) for before, after in pairwise(own))
+        own = union(own, (gap for gap in gaps if gap[1] - gap[0] < LONGEST_PAUSE))
+    return subtract(own, theirs)
 
 
 def read_tiers(path: Path) -> dict[str, list[Interval]]:

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -11,15 +11,20 @@ import numpy as np
 from idiovox.analysis import FRAME_RATE, Analysis, TranscriptSource
 from idiovox.errors import InputError
 from idiovox.formats.arrays import Arrays, array_text, text_array
+from idiovox.formats.textgrid import MarkedWord, read_marked_words
 from idiovox.formats.transcript import is_transcript, read_transcript, transcript_beside
+from idiovox.frontend.heard import Heard
+from idiovox.frontend.labels import words_alone
 from idiovox.frontend.source import Source
-from idiovox.frontend.text import spoken_words
 from idiovox.recording import Passage, Recording, Selection, Span
 from idiovox.stored import stored
 
 RECOGNITION_VERSION = 1
 ALIGNMENT_VERSION = 1
+MARKED_VERSION = 1
 MARGIN = 1.0  # seconds aligned beyond a selection, so that its first and last words are whole
+WORST_FIT = 4.0  # log likelihood a frame, by which marked phones may fall short of the best states
+MISFIT_WARNING = "the TextGrid was used as it stands, but it fits the speech badly"
 
 
 @stored("front-end")
@@ -33,15 +38,24 @@ class FrontEnd:
         return hashlib.sha256(self.aligner.data).hexdigest()
 
     def analyse(self, recording: Recording) -> Analysis:
+        """The selected part. With none selected that is all of it, whoever speaks."""
         if recording.path and is_transcript(recording.path):
-            return _words_alone(recording, read_transcript(recording.path))
-        source, spans = Source(recording), recording.selection.spans
+            passages = _on_channel(read_transcript(recording.path), recording.selection)
+            return words_alone(recording, passages)
+        return self.hear(recording).selected()
+
+    def hear(self, recording: Recording) -> Heard:
+        """The analysis of audio, before it is narrowed to one voice or to the selected times."""
+        source = Source(recording)
+        spans = recording.selection.spans
         tracks = source.tracks
         if spans and spans[0][0] * FRAME_RATE >= len(source.talkers):
             length = len(source.talkers) / FRAME_RATE
             raise InputError(
                 f"{recording.name}: the selection starts after its end, at {length:g} s"
             )
+        if recording.selection.voice:  # voices are numbered over the whole recording
+            spans = None
         kind, passages = self._transcript(source, spans)
         source.release_samples()
 
@@ -51,7 +65,11 @@ class FrontEnd:
             first, last = spans[0][0] - MARGIN, spans[-1][1] + MARGIN
             start, stop = int(max(first * FRAME_RATE, 0)), int(min(last * FRAME_RATE, stop))
             passages = [p for p in passages if p.span and p.span[1] > first and p.span[0] < last]
-        found = self._alignment(source, passages, start, stop)
+        marked = [passage for passage in passages if isinstance(passage, MarkedWord)]
+        if marked:
+            found = self._marked_alignment(source, marked, start, stop)
+        else:
+            found = self._alignment(source, passages, start, stop)
         phones = found["phones"]
         analysis = Analysis(
             words=np.array(array_text(found["words"]).split(), str),
@@ -62,9 +80,10 @@ class FrontEnd:
             articulation=found["articulation"],
             transcript=kind,
             first_frame=start,
-            **{name: track[start:stop] for name, track in tracks.items()},  # type: ignore[arg-type]
+            warnings=(MISFIT_WARNING,) if found.get("misfit", 0) > WORST_FIT else (),
+            **{name: track[start:stop] for name, track in tracks.items()},
         )
-        return _with_fit_noted(analysis.crop(spans) if spans else analysis)
+        return Heard(source, analysis, passages)
 
     def _transcript(
         self, source: Source, spans: Sequence[Span] | None
@@ -77,7 +96,17 @@ class FrontEnd:
             return "none", []
         if isinstance(choice, str):
             return "recognised", self._recognition(source, spans)
-        passages = choice if isinstance(choice, tuple) else read_transcript(choice)
+        if isinstance(choice, tuple):
+            return "given", _on_channel(choice, recording.selection)
+        if choice.suffix.lower() == ".textgrid" and (marked := read_marked_words(choice)):
+            end = max(word.span[1] for word in marked if word.span)
+            if end > (length := len(source.talkers) / FRAME_RATE) + MARGIN:
+                raise InputError(
+                    f"{choice}: its words go on until {end:g} s, "
+                    f"but {recording.name} ends at {length:g} s"
+                )
+            return "given" if any(word.text for word in marked) else "none", marked
+        passages = read_transcript(choice)
         return "given", _on_channel(passages, recording.selection)
 
     def _recognition(self, source: Source, spans: Sequence[Span] | None) -> list[Passage]:
@@ -109,43 +138,21 @@ class FrontEnd:
         inputs = (ALIGNMENT_VERSION, source.identity, self._aligner_digest, text, start, stop)
         return source.cache.get("alignment", inputs, compute)
 
+    def _marked_alignment(
+        self, source: Source, marked: Sequence[MarkedWord], start: int, stop: int
+    ) -> Arrays:
+        def compute() -> Arrays:
+            from idiovox.frontend.marked import align_marked
+
+            spectrum = source.tracks["spectrum"][start:stop]
+            return align_marked(self.aligner.tobytes(), spectrum, marked, start)
+
+        inputs = (MARKED_VERSION, source.identity, self._aligner_digest, marked, start, stop)
+        return source.cache.get("marked", inputs, compute)
+
 
 def _on_channel(passages: Sequence[Passage], selection: Selection) -> list[Passage]:
     kept = [
         p for p in passages if selection.channel is None or p.channel in (None, selection.channel)
     ]
     return sorted(kept, key=lambda p: p.span or (0, 0)) if all(p.span for p in kept) else kept
-
-
-def _words_alone(recording: Recording, passages: Sequence[Passage]) -> Analysis:
-    passages = _on_channel(passages, recording.selection)
-    if spans := recording.selection.spans:
-        if not all(passage.span for passage in passages):
-            raise InputError(
-                f"{recording.name}: it has no times, so nothing can be selected by time"
-            )
-        edges = np.ravel(spans)
-        passages = [p for p in passages if p.span and np.searchsorted(edges, sum(p.span) / 2) % 2]
-    for label in ("speaker", "channel"):
-        if len(found := {str(getattr(p, label)) for p in passages} - {"None"}) > 1:
-            raise InputError(
-                f"{recording.name}: it holds the words of {label}s {', '.join(sorted(found))}; "
-                "select one speaker's"
-            )
-    return Analysis.of_words([word for passage in passages for word in spoken_words(passage.text)])
-
-
-def _with_fit_noted(analysis: Analysis) -> Analysis:
-    if analysis.transcript == "none" or analysis.speech_seconds < 3:
-        return analysis
-    if not len(analysis.words):
-        cause = {
-            "given": "the transcript doesn't fit the speech",
-            "recognised": "no English words were recognised",
-        }[analysis.transcript]
-        return replace(
-            analysis, transcript="none", warnings=(f"{cause}, so only phones were used",)
-        )
-    if (share := analysis.share_in_words) < 0.8:
-        return replace(analysis, warnings=(f"the words cover only {share:.0%} of the speech",))
-    return analysis
