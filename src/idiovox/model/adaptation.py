@@ -61,9 +61,11 @@ def can_calibrate(pool: Pool) -> bool:
 
 
 def adapt_model(model: Model, pool: Pool, jobs: int | None = None) -> Model:
+    """Systems of words stay as they are, because they also serve transcripts alone."""
     _require_speakers(len({side.speaker for side in pool.training}))
     systems = model.systems
-    found = run_all(measure_side, [(systems, side) for side in pool.training], "Adapting", jobs)
+    heard = {n: each for n, each in systems.items() if model.recipe.systems[n].needs == "audio"}
+    found = run_all(measure_side, [(heard, side) for side in pool.training], "Adapting", jobs)
     measured = dict(zip(pool.training, found, strict=True))
     labels = {side.speaker for sides in pool for side in sides}
     adapted = replace(
@@ -94,7 +96,7 @@ def _require_speakers(count: int) -> None:
 
 def _adapted(systems: Mapping[str, System], measured: Measurements) -> dict[str, System]:
     return {
-        name: adapt_system(system, {side: each[name] for side, each in measured.items()})
+        name: adapt_system(system, {side: each.get(name) for side, each in measured.items()})
         for name, system in systems.items()
     }
 

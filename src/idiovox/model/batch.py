@@ -59,18 +59,20 @@ def score_groups(
     pairs: np.ndarray,
     jobs: int | None = None,
     on_error: OnError = None,
+    *,
+    check_voices: bool = True,
 ) -> ScoredTrials:
     """Raw scores. Trials with a bad file are NaN throughout."""
     recordings = [[entry.recording for entry in group] for group in groups]
-    found = run_batch(
-        partial(_speaker, model), [(each,) for each in recordings], "Analysing", jobs, on_error
-    )
+    profile = partial(_speaker, model, check_voices)
+    found = run_batch(profile, [(each,) for each in recordings], "Analysing", jobs, on_error)
     nobody = Speaker.of([Analysis.of_words([])], model.systems)
     return model.trials([speaker or nobody for speaker in found], pairs)
 
 
-def _speaker(model: Model, recordings: Sequence[Recording]) -> Speaker:
-    return model.speaker([model.analyse(recording) for recording in recordings])
+def _speaker(model: Model, check_voices: bool, recordings: Sequence[Recording]) -> Speaker:
+    analyse = model.analyse if check_voices else model.front_end.analyse
+    return model.speaker([analyse(recording) for recording in recordings])
 
 
 def score_table(

@@ -17,9 +17,9 @@ LEAST_EXPLAINED = 0.5  # of a measure's variance, by the condition
 
 
 def recalibrate(model: Model, folds: Sequence[Validation]) -> tuple[Backend, ValidationRecord]:
-    """A system of words keeps its calibration, which also has to serve transcripts alone.
+    """Systems of words keep their calibration, as does any that can't score these recordings.
 
-    So does one that can't score these recordings. The record is of all systems together.
+    The record is of all the systems together.
     """
     renewed = [
         name

@@ -106,7 +106,10 @@ class Attacker:
         if not pairs:
             return {}
         entries = [[each.entry(version) for each in group] for group, version in groups]
-        trials = score_groups(model, entries, np.array(pairs), self.jobs, self.on_error)
+        # An anonymiser that changes voice within an utterance must not earn abstentions by it.
+        trials = score_groups(
+            model, entries, np.array(pairs), self.jobs, self.on_error, check_voices=False
+        )
         llrs = model.log_ratios(trials, cautious=False)
         silent = np.full(len(pairs), np.nan)
         muted = {n: silent for n in model.systems if model.recipe.systems[n].needs == "words"}

@@ -83,4 +83,4 @@ def _halves(own: Sequence[Utterance], apart: bool) -> list[Sequence[Utterance]]:
 
 
 def _measure(model: Model, recordings: Sequence[Recording]) -> dict[str, float]:
-    return measure_habits([model.analyse(recording) for recording in recordings])
+    return measure_habits([model.front_end.analyse(recording) for recording in recordings])
