@@ -138,6 +138,18 @@ def test_figures_agree_with_the_metrics(tmp_path):
     assert figures.against_row == 4 and figures.difference > 0
 
 
+def test_a_row_is_no_better_for_abstaining(tmp_path, monkeypatch):
+    own, experiment = new_study(tmp_path, 4), EXPERIMENTS["normalisation"]
+    rows = experiment.plan(own.protocol, load_recipe("paper"))
+    is_target = own.labels(rows[0].condition).is_target
+    weak = np.random.default_rng(0).normal(is_target * 0.8)
+    columns = np.where(is_target.cumsum() * is_target > 90, 5, np.nan), weak, is_target * 1.0
+    scores = {row.condition: column for row, column in zip(rows, columns, strict=True)}
+    monkeypatch.setattr(own, "scores", scores.get)
+    table = measure("normalisation", experiment, rows, own).rows.values()
+    assert [row.better_than_rows for row in table] == ["", "", "1 2"]
+
+
 def test_every_experiment_has_distinct_rows_that_hold_their_baselines(tmp_path):
     protocol, paper = new_study(tmp_path, 4).protocol, load_recipe("paper")
     plans = {name: each.plan(protocol, paper) for name, each in EXPERIMENTS.items()}

@@ -96,10 +96,12 @@ def measure(name: str, experiment: Experiment, rows: Sequence[Row], study: Study
                 mcnemar_p=mcnemar(own, scores[other], is_target).p_value,
             )
         if experiment.all_pairs:
-            tests = (mcnemar(own, other_scores, is_target) for other_scores in scores)
+            # Tied abstentions can put a threshold far from equal errors, so the EER must agree.
+            worse = (other for other in range(len(rows)) if eers[other] > eers[index])
+            tests = {other: mcnemar(own, scores[other], is_target) for other in worse}
             beaten = (
-                str(number)
-                for number, test in enumerate(tests, 1)
+                str(other + 1)
+                for other, test in tests.items()
                 if test.p_value < SIGNIFICANCE and test.only_first_wrong < test.only_second_wrong
             )
             figures = figures._replace(better_than_rows=" ".join(beaten))

@@ -121,4 +121,4 @@ def _save(folder: Path, result: Result, rows: Sequence[Row], study: Study) -> No
         figure = points_plot(result) if kind == "points" else curves_plot(result)
         figure.suptitle(result.title)
     with atomic_write(folder / f"{result.name}.png") as file:
-        figure.savefig(file, format="png", dpi=150)
+        figure.savefig(file, format="png", dpi=150, bbox_inches="tight")
