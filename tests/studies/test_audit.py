@@ -73,6 +73,14 @@ def test_frequent_abstention_is_inconclusive(run, corpora):
     assert result.out.startswith("Inconclusive")
 
 
+def test_a_link_that_shows_despite_frequent_abstention_counts(corpora):
+    original, anonymised = corpora("channel", sessions=3)
+    short = [row for row in rows("clipped", SPEAKERS, 3) if int(row["speaker"][1:]) < 23]
+    manifest(anonymised, short + rows("channel", SPEAKERS[3:], 3))
+    result = audit(original, anonymised, adapt=False)
+    assert (result.verdict, result.strongest.headline.inconclusive) == ("linkable", True)
+
+
 def test_a_bad_file_is_named_once_and_the_audit_goes_on(run, corpora):
     result = run("audit", *corpora("broken", range(20, 26), sessions=4), "--no-adapt")
     assert result.code == 1

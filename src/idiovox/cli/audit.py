@@ -62,6 +62,7 @@ def audit(
 
 def _text(result: "Audit") -> str:
     from idiovox.report.audit import ANSWER_TITLES, system_names
+    from idiovox.studies.audit.results import STARRED
 
     whole = [attack for attack in result.attacks if attack.sex == "all"]
     lines = [f"{result.verdict.capitalize()}. {result.summary}", result.caveat, ""]
@@ -84,4 +85,6 @@ def _text(result: "Audit") -> str:
     for outcome in ("survived", "weakened", "lost"):
         if habits := [habit.name for habit in result.habits if habit.outcome == outcome]:
             lines.append(f"{outcome.capitalize()}: {', '.join(habits)}")
+    if any(each.inconclusive for attack in result.attacks for each in attack.figures.values()):
+        lines += ["", STARRED]
     return "\n".join(lines)

@@ -9,6 +9,7 @@ import typer
 import idiovox
 from idiovox.cli.app import (
     AsJson,
+    Cluster,
     CorpusTranscript,
     Jobs,
     ModelFile,
@@ -29,6 +30,7 @@ def train(
     population: Annotated[str | None, typer.Option(help="Who the speakers are, in words.")] = None,
     transcript: CorpusTranscript = None,
     jobs: Jobs = None,
+    cluster: Cluster = None,
 ) -> None:
     """Train and calibrate a model on labelled recordings."""
     with batch() as on_error:
@@ -60,6 +62,7 @@ def score(
     layout: Annotated[Literal["idiovox", "kaldi", "nist"], typer.Option()] = "idiovox",
     transcript: CorpusTranscript = None,
     jobs: Jobs = None,
+    cluster: Cluster = None,
 ) -> None:
     """Write natural-log likelihood ratios for a list of trials."""
     from idiovox.formats.scores import write_scores

@@ -15,6 +15,9 @@ HEADLINE = "overall" + WITHOUT_WORDS  # an anonymiser has to keep the words
 MOST_ABSTENTIONS = 0.2
 LINKABLE_EER = 0.4  # the whole interval must lie below it
 RESAMPLES = 300
+STARRED = (
+    f"* Inconclusive: over {MOST_ABSTENTIONS:.0%} of the trials abstain, which raises the EER."
+)
 NO_PROOF = (
     "A poor score of ours is no proof of anonymity: "
     "another attacker, or one with more speech, may do better."
@@ -32,7 +35,7 @@ class Figures:
     inconclusive: bool
 
     def __str__(self) -> str:
-        return "inconclusive" if self.inconclusive else f"{100 * self.eer:.1f} ({self.cllr:.2f})"
+        return f"{100 * self.eer:.1f} ({self.cllr:.2f})" + "*" * self.inconclusive
 
 
 @dataclass(frozen=True)
@@ -118,11 +121,17 @@ def _figures(llrs: np.ndarray, is_target: np.ndarray) -> Figures:
 
 
 def conclude(attacks: tuple[Attack, ...]) -> Conclusion:
-    """The strongest attack is the one that we are surest of: its interval ends lowest."""
+    """The strongest attack is the one that we are surest of: its interval ends lowest.
+
+    Abstentions can hide a link but can't make one, so an attack that links despite them counts.
+    """
 
     def strongest(test: str) -> Attack | None:
         usable = [
-            a for a in attacks if (a.test, a.sex, a.headline.inconclusive) == (test, "all", False)
+            attack
+            for attack in attacks
+            if (attack.test, attack.sex) == (test, "all")
+            and (attack.eer_interval[1] < LINKABLE_EER or not attack.headline.inconclusive)
         ]
         return min(usable, key=lambda a: (a.eer_interval[1], a.headline.min_cllr), default=None)
 
