@@ -7,11 +7,26 @@ from typing import Literal, Self
 import numpy as np
 
 from idiovox.recording import Span
+from idiovox.stored import stored
 
 FRAME_RATE = 100
 """Frames a second. Frame t covers the time from t / 100 to (t + 1) / 100."""
 
 TranscriptSource = Literal["given", "recognised", "none"]
+
+
+@stored("embeddings")
+@dataclass(frozen=True, eq=False)
+class Embeddings:
+    """The user's own speaker embedding: of windows of speech, or one of the whole recording."""
+
+    name: str
+    vectors: np.ndarray  # (count, dimensions)
+    anchors: np.ndarray  # (count, n) the times, in seconds, that a crop must hold to keep each
+
+    def crop(self, spans: Sequence[Span]) -> Self:
+        kept = (np.searchsorted(np.ravel(spans), self.anchors, "right") % 2).all(axis=1)
+        return replace(self, vectors=self.vectors[kept], anchors=self.anchors[kept])
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +49,7 @@ class Analysis:
     transcript: TranscriptSource
     first_frame: int = 0  # where frame 0 of these arrays lies in the recording
     warnings: tuple[str, ...] = ()
+    embeddings: tuple[Embeddings, ...] = ()
 
     @classmethod
     def of_words(cls, words: Sequence[str]) -> Self:
@@ -124,6 +140,7 @@ class Analysis:
             energy=self.energy[start:stop],
             spectrum=self.spectrum[start:stop],
             first_frame=self.first_frame + int(start),
+            embeddings=tuple(each.crop(spans) for each in self.embeddings),
         )
 
     def excerpt(self, speech_seconds: float, position: float = 0.0) -> Self:

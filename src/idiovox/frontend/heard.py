@@ -9,6 +9,7 @@ from idiovox.analysis import FRAME_RATE, Analysis
 from idiovox.errors import InputError
 from idiovox.formats.arrays import Arrays
 from idiovox.frontend import clustering
+from idiovox.frontend.embedders import Embedder
 from idiovox.frontend.labels import labelled_voices, others_left_out
 from idiovox.frontend.source import Source
 from idiovox.frontend.speech import runs
@@ -24,6 +25,7 @@ class Heard:
     source: Source
     analysis: Analysis
     passages: Sequence[Passage]
+    embedders: tuple[Embedder, ...] = ()
 
     @cached_property
     def voices(self) -> list[Voice]:
@@ -50,7 +52,10 @@ class Heard:
             spans = shares[most]
             if sum(seconds) - seconds[most] > 1:
                 analysis = _warned(analysis, others_left_out(str(self._named[most].name)))
-        return _with_fit_noted(analysis if spans is None else analysis.crop(spans))
+        analysis = _with_fit_noted(analysis if spans is None else analysis.crop(spans))
+        for embedder in self.embedders:
+            analysis = embedder.add(analysis, self.source)
+        return analysis
 
     def one_speaker(self) -> Analysis:
         """As `selected`, but refuses several voices unless times or a voice are selected."""

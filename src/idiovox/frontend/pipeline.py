@@ -13,6 +13,7 @@ from idiovox.errors import InputError
 from idiovox.formats.arrays import Arrays, array_text, text_array
 from idiovox.formats.textgrid import MarkedWord, read_marked_words
 from idiovox.formats.transcript import is_transcript, read_transcript, transcript_beside
+from idiovox.frontend.embedders import Embedder
 from idiovox.frontend.heard import Heard
 from idiovox.frontend.labels import words_alone
 from idiovox.frontend.source import Source
@@ -32,6 +33,7 @@ MISFIT_WARNING = "the TextGrid was used as it stands, but it fits the speech bad
 class FrontEnd:
     aligner: np.ndarray  # the network in ONNX form, as bytes
     recogniser: str = "onnx-community/moonshine-base-ONNX"
+    embedders: tuple[Embedder, ...] = ()
 
     @cached_property
     def _aligner_digest(self) -> str:
@@ -81,9 +83,11 @@ class FrontEnd:
             transcript=kind,
             first_frame=start,
             warnings=(MISFIT_WARNING,) if found.get("misfit", 0) > WORST_FIT else (),
-            **{name: track[start:stop] for name, track in tracks.items()},
+            pitch=tracks["pitch"][start:stop],
+            energy=tracks["energy"][start:stop],
+            spectrum=tracks["spectrum"][start:stop],
         )
-        return Heard(source, analysis, passages)
+        return Heard(source, analysis, passages, self.embedders)
 
     def _transcript(
         self, source: Source, spans: Sequence[Span] | None
