@@ -81,7 +81,8 @@ class Protocol:
 
     def describe(self, key: int) -> str:
         is_target, speakers, splits = self.labels[key]
-        sizes = sorted({len({take.speaker for take in fold.training}) for fold in self.folds})
+        used = (fold for fold in self.folds if len(fold.trials[key].rows))
+        sizes = sorted({len({take.speaker for take in fold.training}) for fold in used})
         learned = " to ".join(map(str, dict.fromkeys((sizes[0], sizes[-1]))))
         summary = (
             f"{is_target.sum():,} target and {(~is_target).sum():,} impostor trials among "

@@ -55,7 +55,12 @@ class Study:
             arguments = [(take.load, transcript) for take in self.protocol.tested]
             run_batch(summarise, arguments, "Transcribing", jobs, lambda error: None)
 
-        tasks = [(fold, parts) for parts in shared.values() for fold in self.protocol.folds]
+        tasks = [
+            (fold, parts)
+            for parts in shared.values()
+            for fold in self.protocol.folds
+            if any(len(fold.trials[part.trials].rows) for part in parts)
+        ]
         for (fold, parts), found in zip(
             tasks, run_all(_score, tasks, "Scoring", jobs), strict=True
         ):
