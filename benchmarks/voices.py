@@ -14,6 +14,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.protocol import Protocol
 from idiovox.analysis import FRAME_RATE
 from idiovox.formats.rttm import read_rttm
 from idiovox.frontend.clustering import cluster_phones, hears_others
@@ -72,16 +73,16 @@ def _recording(row: Row) -> Recording:
     return Recording(Path(row["path"]), transcript=as_transcript(row.get("transcript", "auto")))
 
 
-def _alarms(heard: Heard) -> tuple[bool, bool]:
-    refused = len(heard.voices) > 1
+def _alarms(model: Model, heard: Heard) -> tuple[bool, bool]:
+    refused = model.holds_several(heard)
     return refused, not refused and hears_others(heard.source.talkers)
 
 
-def lone_readers(front_end: FrontEnd, rows: Sequence[Row]) -> None:
+def lone_readers(model: Model, rows: Sequence[Row]) -> None:
     alarms = defaultdict(list)
     for row in rows:
         kind = row.get("condition") or ("no words" if "transcript" in row else "clean")
-        alarms[kind].append(_alarms(front_end.hear(_recording(row))))
+        alarms[kind].append(_alarms(model, model.front_end.hear(_recording(row))))
     alarms["all"] = [each for kind in alarms.values() for each in kind]
     print("| one reader | recordings | refused | warned of |\n| --- | --- | --- | --- |")
     for kind, raised in alarms.items():
@@ -89,8 +90,9 @@ def lone_readers(front_end: FrontEnd, rows: Sequence[Row]) -> None:
         print(f"| {kind} | {len(raised)} | {' | '.join(cells)} |")
 
 
-def two_readers(front_end: FrontEnd, rows: Sequence[Row], name: str, count: int) -> None:
+def two_readers(model: Model, rows: Sequence[Row], name: str, count: int) -> None:
     """Readers of one sex, and of one channel where the rows name it."""
+    front_end = model.front_end
     long = [row for row in rows if front_end.analyse(_recording(row)).speech_seconds > 85]
     pairs = [
         (a, b)
@@ -104,7 +106,7 @@ def two_readers(front_end: FrontEnd, rows: Sequence[Row], name: str, count: int)
         heard, start = front_end.hear(mixture), time.process_time()
         cluster_phones(heard.analysis, heard.source.talkers)
         cost.append((time.process_time() - start) * FRAME_RATE / len(owners))
-        if len(heard.voices) > 1:
+        if model.holds_several(heard):
             found.append((len(heard.voices), *purities(heard, owners)[:2]))
     voices, first, second = np.reshape(found, (-1, 3)).T
     print(
@@ -114,7 +116,7 @@ def two_readers(front_end: FrontEnd, rows: Sequence[Row], name: str, count: int)
     )
 
 
-def meetings(front_end: FrontEnd, folder: Path) -> None:
+def meetings(model: Model, folder: Path) -> None:
     print("\n| meeting | seconds alone, by speaker | answer |\n| --- | --- | --- |")
     for path in sorted(folder.glob("*.flac")):
         turns = read_rttm(path.with_suffix(".rttm"), path)
@@ -124,28 +126,28 @@ def meetings(front_end: FrontEnd, folder: Path) -> None:
             )
             for own in turns.values()
         ]
-        refused, warned = _alarms(front_end.hear(Recording(path, transcript="none")))
+        refused, warned = _alarms(model, model.front_end.hear(Recording(path, transcript="none")))
         seconds = ", ".join(f"{each:.0f}" for each in sorted(alone, reverse=True))
         print(f"| {path.stem} | {seconds} | {'refused' if refused else 'warned' * warned} |")
 
 
-def report(front_end: FrontEnd, data: Path, copies: Sequence[Row]) -> None:
+def report(model: Model, data: Path, copies: Sequence[Row]) -> None:
     trained = {row["speaker"] for row in read_rows(data / "librispeech/train-a.csv")}
     clean = [r for r in read_rows(data / "librispeech/all.csv") if r["speaker"] not in trained]
     readers = {row["speaker"] for row in clean}
     copies = [row for row in copies if row["speaker"] in readers]
-    lone_readers(front_end, [*clean, *copies])
+    lone_readers(model, [*clean, *copies])
     print(
         "\n| two readers | found | as exactly two | purity of voice 1 (worst) | of voice 2 "
         "| time, share of the audio's |\n| --- | --- | --- | --- | --- | --- |"
     )
-    two_readers(front_end, clean, "their own microphones", 60)
-    two_readers(front_end, [row for row in copies if row["device"]], "one distortion", 30)
-    meetings(front_end, data / "spontaneous/meetings")
+    two_readers(model, clean, "their own microphones", 60)
+    two_readers(model, [row for row in copies if row["device"]], "one distortion", 30)
+    meetings(model, data / "spontaneous/meetings")
 
 
 if __name__ == "__main__":
     if len(sys.argv) != 3:
         sys.exit(__doc__)
     data, work = map(Path, sys.argv[1:])
-    report(Model.load().front_end, data, make_copies(data, work / "copies"))
+    report(Protocol(data, work).model("a"), data, make_copies(data, work / "copies"))

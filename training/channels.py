@@ -85,14 +85,26 @@ def overdrive(samples: np.ndarray, rng: Random) -> np.ndarray:
     return np.tanh(driven) if rng.random() < 0.6 else np.clip(driven, -1, 1)
 
 
+def _raw(rate: int) -> list[str]:
+    return ["-t", "f32", "-r", str(rate), "-c", "1", "-"]
+
+
+def _sox(data: bytes, *arguments: str) -> bytes:
+    command = ["sox", "-V0", "-D", *arguments]
+    return subprocess.run(command, input=data, capture_output=True, check=True).stdout
+
+
 def through_sox(samples: np.ndarray, *coding: str) -> np.ndarray:
     """Code and decode at 8 kHz with one of sox's formats."""
-    raw = ["-t", "f32", "-r", str(NARROW_RATE), "-c", "1", "-"]
-    data = soxr.resample(normalised(samples), SAMPLE_RATE, NARROW_RATE).tobytes()
-    for arguments in ([*raw, *coding, "-"], [*coding[:2], "-r", str(NARROW_RATE), "-", *raw]):
-        command = ["sox", "-V0", "-D", *arguments]
-        data = subprocess.run(command, input=data, capture_output=True, check=True).stdout
-    return soxr.resample(np.frombuffer(data, np.float32), NARROW_RATE, SAMPLE_RATE)
+    narrow = soxr.resample(normalised(samples), SAMPLE_RATE, NARROW_RATE)
+    coded = _sox(narrow.tobytes(), *_raw(NARROW_RATE), *coding, "-")
+    decoded = _sox(coded, *coding[:2], "-r", str(NARROW_RATE), "-", *_raw(NARROW_RATE))
+    return soxr.resample(np.frombuffer(decoded, np.float32), NARROW_RATE, SAMPLE_RATE)
+
+
+def sox_effect(samples: np.ndarray, effect: Sequence[str]) -> np.ndarray:
+    data = _sox((normalised(samples) / 2).tobytes(), *_raw(SAMPLE_RATE) * 2, *effect)
+    return np.frombuffer(data, np.float32)[: len(samples)]
 
 
 def through_ffmpeg(samples: np.ndarray, container: str, codec: str, bit_rate: int) -> np.ndarray:

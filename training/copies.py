@@ -3,6 +3,7 @@
 import csv
 import zlib
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from idiovox.formats.audio import read_audio
 from idiovox.parallel import run_all
 from idiovox.recording import SAMPLE_RATE
 from training import channels, disguises
+from training.oddities import ODDITIES
 
 SHARED_CHANNELS = 6  # for each sex
 Row = dict[str, str]
@@ -27,6 +29,10 @@ def _warp(samples: np.ndarray, rng: np.random.Generator, voices: Sequence[Path])
 def _shift(samples: np.ndarray, rng: np.random.Generator, voices: Sequence[Path]) -> np.ndarray:
     samples = disguises.shift(samples, rng.uniform(-5, 5), np.exp(rng.uniform(-0.2, 0.2)))
     return channels.room(samples, rng, voices, mild=True) if rng.random() < 0.25 else samples
+
+
+def _odd(kind: str, samples: np.ndarray, *_: object) -> np.ndarray:
+    return ODDITIES[kind](samples)
 
 
 DISTORTIONS: dict[str, Distortion] = {
@@ -46,9 +52,9 @@ def write_copy(
     rng = np.random.default_rng(zlib.crc32(seed.encode()))
     samples = distortion(read_audio(source)[:, 0], rng, voices)
     target.parent.mkdir(parents=True, exist_ok=True)
-    partial = target.with_suffix(".partial")
-    soundfile.write(partial, channels.normalised(samples), SAMPLE_RATE, format="WAV")
-    partial.rename(target)
+    unfinished = target.with_suffix(".partial")
+    soundfile.write(unfinished, channels.normalised(samples), SAMPLE_RATE, format="WAV")
+    unfinished.rename(target)
 
 
 def read_rows(manifest: Path) -> list[Row]:
@@ -60,7 +66,7 @@ def read_rows(manifest: Path) -> list[Row]:
 
 def plan_copies(readers: Sequence[Row], clips: Sequence[Row], folder: Path) -> list[Row]:
     """Manifest rows for the clips, and for distorted copies of them and of each reading session."""
-    kinds = list(DISTORTIONS)
+    kinds, odd = list(DISTORTIONS), list(ODDITIES)
 
     def draw(*words: str) -> int:
         return zlib.crc32(" ".join(words).encode()) >> 8
@@ -89,6 +95,8 @@ def plan_copies(readers: Sequence[Row], clips: Sequence[Row], folder: Path) -> l
         device = f"shared-{row['sex']}{number}"
         kind = kinds[number % len(kinds)]
         rows.append(copy_of(row, kind, "shared", transcript=text, device=device, use="calibration"))
+        kind = odd[draw(row["speaker"], "odd") % SHARED_CHANNELS * 2 + (row["sex"] == "f")]
+        rows.append(copy_of(row, kind, "odd", transcript=text, device=kind, use="calibration"))
     for row in clips:
         kind = kinds[draw(row["id"]) % len(kinds)]
         rows += [row_for(row), copy_of(row, kind, kind)]
@@ -104,7 +112,7 @@ def make_copies(data: Path, folder: Path) -> list[Row]:
         (
             Path(row["source"]),
             Path(row["path"]),
-            DISTORTIONS[kind],
+            DISTORTIONS.get(kind) or partial(_odd, kind),
             row["device"] or row["id"],
             voices,
         )

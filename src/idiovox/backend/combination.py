@@ -16,6 +16,8 @@ from idiovox.stored import stored
 
 # A system calibrated on another corpus may repeat what the rest say, and we can't measure that.
 ADDED_WEIGHT = 0.5
+# A shared odd channel's effect is corrected only on average, so this share of the ratio goes too.
+CHANNEL_DOUBT = 0.6
 
 
 class Linear(NamedTuple):
@@ -63,10 +65,17 @@ class Backend:
             return known(held_out) if with_side_information else ()
 
         source = {name: each for each in validations for name in each.trials.scores}
+        channel = next((name for name, answer in answers.items() if answer == "channel"), None)
         calibrations = {
-            name: Calibration.fit(name, each, known(each)[0], measures(each))
+            name: Calibration.fit(
+                name,
+                each,
+                known(each)[0],
+                measures(each),
+                channel if channel in each.trials.scores else None,
+            )
             for name in answers
-            if (each := source.get(name))
+            if (each := source.get(name)) and name != channel
         }
         backend = cls(calibrations, {}, {}, tuple(n for n in calibrations if answers[n] == "style"))
         main = validations[0]
@@ -108,15 +117,15 @@ class Backend:
                 ratios[answer] = np.where(alone, ratios[name], ratios[answer])
         return ratios
 
-    def trust(self, trials: ScoredTrials) -> dict[str, np.ndarray]:
-        """The factor by which novelty shrinks each system's evidence; NaN where none is left."""
-        return {name: self.calibrations[name].terms(trials)[2] for name in trials.scores}
-
     def linear(self, trials: ScoredTrials, cautious: bool = True) -> dict[str, Linear]:
         """Each ratio before its bound. Systems that the trials lack are left out."""
         systems, trusts = {}, {}
         for name in (name for name in self.calibrations if name in trials.scores):
-            slope, offset, trust = self.calibrations[name].terms(trials)
+            calibration = self.calibrations[name]
+            slope, offset = calibration.terms(trials)
+            trust = calibration.trust(trials) * (
+                1 - CHANNEL_DOUBT * calibration.shared_channel(trials)
+            )
             ratio = slope * trials.scores[name] + offset
             if name in self.style:
                 trust = trust * np.where(ratio > 0, 1 - (2 * trials.shared_text).clip(max=1), 1)

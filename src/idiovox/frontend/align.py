@@ -42,7 +42,7 @@ def align(
 
     Frame 0 of the arrays is frame `offset` of the recording, which the passages' times refer to.
     """
-    likelihoods, hidden = _run_network(aligner, without_channel(spectrum))
+    likelihoods, hidden = run_network(aligner, without_channel(spectrum))
     near_speech = widened(speech, FRAME_RATE // 4)
     likelihoods[~near_speech, :SILENCE_STATE] -= NOT_SPEECH_COST
     likelihoods[:, ANY_SPEECH] = likelihoods[:, :SILENCE_STATE].max(axis=1) - ANY_SPEECH_COST
@@ -64,7 +64,7 @@ def share_in_words(phones: Phones) -> float:
     return float(durations[phones[:, 5] >= 0].sum() / max(durations.sum(), 1))
 
 
-def _run_network(aligner: bytes, spectrum: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def run_network(aligner: bytes, spectrum: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     network = session(aligner)
     likelihoods = np.empty((len(spectrum), ANY_SPEECH + 1), np.float32)
     hidden = []

@@ -1,7 +1,7 @@
 """An analysed recording with everyone in it, and the way from there to one speaker."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -17,6 +17,7 @@ from idiovox.frontend.voices import Voice, listing, numbered, speech_within, tur
 from idiovox.recording import Passage
 from idiovox.spans import intersect, subtract
 
+CHANGE_WARNING = "the voice changes in it, but the parts were judged to be one person's"
 OTHERS_WARNING = "someone else seems to speak in it too; if so, select the speaker's turns by time"
 
 
@@ -57,12 +58,12 @@ class Heard:
             analysis = embedder.add(analysis, self.source)
         return analysis
 
-    def one_speaker(self) -> Analysis:
+    def one_speaker(self, holds_several: Callable[["Heard"], bool]) -> Analysis:
         """As `selected`, but refuses several voices unless times or a voice are selected."""
         recording = self.source.recording
         if recording.selection.spans or recording.selection.voice:
             return self.selected()
-        if len(self.voices) > 1:
+        if holds_several(self):
             channel = recording.selection.channel
             prefix = f"channel={channel};" if channel else ""
             way_out = "" if self.voices[0].name else f", or {prefix}time=0- if they are one person"
@@ -70,6 +71,8 @@ class Heard:
                 f"{recording.name}: it holds {len(self.voices)} voices: {listing(self.voices)}. "
                 f"Select one, such as {prefix}voice=1{way_out}"
             )
+        if len(self.voices) > 1:
+            return _warned(self.selected(), CHANGE_WARNING)
         if clustering.hears_others(self.source.talkers):
             return _warned(self.selected(), OTHERS_WARNING)
         return self.selected()

@@ -8,7 +8,7 @@ import numpy as np
 from idiovox.analysis import FRAME_RATE
 from idiovox.formats.arrays import Arrays, text_array
 from idiovox.formats.textgrid import MarkedWord
-from idiovox.frontend.align import _run_network
+from idiovox.frontend.align import run_network
 from idiovox.frontend.lexicon import pronunciations
 from idiovox.frontend.pooling import state_means
 from idiovox.frontend.spectrum import without_channel
@@ -33,7 +33,7 @@ def align_marked(
     aligner: bytes, spectrum: np.ndarray, marked: Sequence[MarkedWord], offset: int
 ) -> Arrays:
     """What `align` gives, and by how much the phones fit a frame worse than its best state."""
-    likelihoods, hidden = _run_network(aligner, without_channel(spectrum))
+    likelihoods, hidden = run_network(aligner, without_channel(spectrum))
     said = [spoken_words(word.text) for word in marked]
     slots = list(_slots(marked, said))[: len(spectrum) // STATES_PER_PHONE]
     found: dict[int, list[np.ndarray]] = {}

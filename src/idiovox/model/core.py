@@ -12,18 +12,20 @@ from idiovox.analysis import Analysis
 from idiovox.backend.combination import Backend
 from idiovox.backend.trials import ScoredTrials
 from idiovox.evidence import ANSWERS, Evidence, RecordingSummary
+from idiovox.formats.transcript import is_transcript
+from idiovox.frontend.heard import Heard
 from idiovox.frontend.pipeline import FrontEnd
 from idiovox.model.file import read_model, write_model
 from idiovox.model.speaker import Speaker, score_speakers
 from idiovox.model.validation import ValidationRecord
 from idiovox.model.verdict import limits, verdict
-from idiovox.model.voices import analyse_one_voice
 from idiovox.recipes import Recipe
 from idiovox.recording import Recording
 from idiovox.stored import stored
 from idiovox.systems.base import System
 from idiovox.systems.habits import HabitPopulation
 
+ONE_PERSON = np.log(100)  # the least ratio at which two voices in a recording count as one
 DEFAULT_MODEL = Path(__file__).with_name("default.safetensors")
 
 
@@ -48,7 +50,19 @@ class Model:
         write_model(Path(path), self)
 
     def analyse(self, recording: Recording) -> Analysis:
-        return analyse_one_voice(self.front_end, self.systems, recording)
+        """One speaker's part of a recording. Several voices and no selection is an error."""
+        if recording.path and is_transcript(recording.path):
+            return self.front_end.analyse(recording)  # which refuses several speakers' words
+        return self.front_end.hear(recording).one_speaker(self.holds_several)
+
+    def holds_several(self, heard: Heard) -> bool:
+        """Whether the voices found are different people, and not one person on another day."""
+        voices = heard.voices
+        if len(voices) < 2 or voices[0].name:
+            return len(voices) > 1
+        speakers = [self.speaker([heard.analysis.crop(voice.spans)]) for voice in voices]
+        trials = self.trials(speakers, np.array([(0, other) for other in range(1, len(voices))]))
+        return not (self.log_ratios(trials, cautious=False)["overall"] >= ONE_PERSON).all()
 
     def speaker(self, analyses: Sequence[Analysis]) -> Speaker:
         """Pool one speaker's analyses into what the systems score."""

@@ -12,7 +12,7 @@ from idiovox.systems.base import Side, spread_over_speakers
 # Lengths of excerpts: seconds of speech, or words of a transcript alone. The last is no limit.
 SECONDS = (4.0, 8.0, 20.0, 45.0, np.inf)
 WORDS = (60.0, 150.0, 400.0, 800.0, np.inf)
-MOST_SIDES = 500  # held out in one fold
+MOST_SIDES = 550  # held out in one fold
 MOST_TARGETS = 2500  # in one fold
 IMPOSTORS_A_TARGET = 4
 MOST_POOLED = 3
@@ -121,6 +121,7 @@ def _trials(
     # Real comparisons are more often matched, and more often whole, than random pairs are.
     whole = lengths == len(SECONDS) - 1
     odds = (1 + 3 * condition) * (1 + same(lengths)) * (1 + np.outer(whole, whole))
+    odds = odds * (1 + 2 * apart * (channel & (labels("channel_label") != "")))
     chance = odds[targets] / odds[targets].sum()
     chosen = rng.choice(len(candidates), min(MOST_TARGETS, len(candidates)), False, chance)
 

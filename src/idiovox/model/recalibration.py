@@ -31,20 +31,13 @@ def recalibrate(model: Model, folds: Sequence[Validation]) -> tuple[Backend, Val
         raise InputError("none of the model's systems for audio can score these recordings")
     answers = {name: model.recipe.systems[name].answer for name in renewed}
 
-    def fit(parts: Sequence[Validation]) -> Backend:
-        held_out = _reduced(Validation.joined(parts), renewed)
+    def fit(held_out: Validation) -> Backend:
+        reduced = _reduced(held_out, renewed)
         return _merged(
-            model.backend, Backend.fit([held_out], answers, model.recipe.side_information)
+            model.backend, Backend.fit([reduced], answers, model.recipe.side_information)
         )
 
-    llrs = [
-        fit([other for other in folds if other is not fold]).log_ratios(fold.trials)["overall"]
-        for fold in folds
-    ]
-    # One system and no side information make this cheap; only its labels are kept.
-    first = renewed[:1]
-    record = ValidationRecord.of([_reduced(fold, first) for fold in folds], answers, False)
-    return fit(folds), replace(record, llrs=np.concatenate(llrs).astype(record.llrs.dtype))
+    return fit(Validation.joined(folds)), ValidationRecord.of(folds, fit)
 
 
 def _reduced(held_out: Validation, systems: Sequence[str]) -> Validation:

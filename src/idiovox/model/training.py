@@ -65,11 +65,11 @@ def calibrate(
 ) -> tuple[Backend, ValidationRecord]:
     """From the folds of each pool; the first pool's systems are fused."""
     answers = {name: part.answer for name, part in recipe.systems.items()}
-    joined = [Validation.joined(folds) for folds in validations]
-    return (
-        Backend.fit(joined, answers, recipe.side_information),
-        ValidationRecord.of(validations[0], answers, recipe.side_information),
-    )
+
+    def fit(*held_out: Validation) -> Backend:
+        return Backend.fit(held_out, answers, recipe.side_information)
+
+    return fit(*map(Validation.joined, validations)), ValidationRecord.of(validations[0], fit)
 
 
 def fit_and_validate(
@@ -87,10 +87,12 @@ def fit_and_validate(
     if len(folds) < 2:
         raise InputError("calibration needs more speakers of one sex, to serve as impostors")
 
+    # Shared channels are kept from the folds so as to surprise them; the final systems learn them.
+    final = [*pool.training, *(side for side in pool.calibration_only if side.channel_label)]
     tasks: list[Callable[[], object]] = []
     for name, each in settings.items():
         tasks += [
-            partial(each.fit, pool.training),
+            partial(each.fit, final),
             *(partial(score_fold, f, name, each) for f in folds),
         ]
     results = run_all(_call, [(task,) for task in tasks], "Training", jobs)

@@ -1,6 +1,6 @@
 """Scoring the inner folds, and what a model keeps of the outcome."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -58,13 +58,11 @@ class ValidationRecord:
     speakers: int
 
     @classmethod
-    def of(cls, folds: Sequence[Validation], answers: Mapping[str, str], with_side: bool) -> Self:
+    def of(cls, folds: Sequence[Validation], fit: Callable[[Validation], Backend]) -> Self:
         llrs = []
         for fold in folds:
             others = Validation.joined([other for other in folds if other is not fold])
-            llrs.append(
-                Backend.fit([others], answers, with_side).log_ratios(fold.trials)["overall"]
-            )
+            llrs.append(fit(others).log_ratios(fold.trials)["overall"])
         whole = Validation.joined(folds)
         names, conditions = np.unique(whole.conditions, return_inverse=True)
         return cls(

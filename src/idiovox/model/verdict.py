@@ -9,11 +9,12 @@ from idiovox.backend.circumstances import Circumstances
 from idiovox.backend.combination import Backend
 from idiovox.backend.trials import ScoredTrials
 from idiovox.evidence import verbal
+from idiovox.model.copies import is_copy
 from idiovox.model.speaker import LEAST_SPEECH_SECONDS, has_enough
 
 LITTLE_SPEECH_SECONDS = 30
-NOISY_CLARITY = 20  # dB
-NARROW_TREBLE = -28  # dB
+NOISY_CLARITY = 26  # dB
+NARROW_TREBLE = -33  # dB
 
 NamedSide = tuple[str, Sequence[Analysis]]
 
@@ -44,6 +45,8 @@ def limits(
         yield from (f"{name}: {warning}" for each in analyses for warning in each.warnings)
     if np.isnan(ratios["overall"][0]):
         return
+    if any(is_copy(a, b) for a in sides[0][1] for b in sides[1][1]):
+        yield "one recording is a copy of the other, whole or in part, so the ratio is no evidence"
     first, second = known = [Circumstances(*row) for row in trials.circumstances[0]]
     for (name, _), each in zip(sides, known, strict=True):
         if (seconds := np.exp(each.log_seconds)) < LITTLE_SPEECH_SECONDS:
@@ -54,9 +57,12 @@ def limits(
             yield f"{name}: no high frequencies, as on a telephone line"
     if abs(first.treble - second.treble) > 20 or abs(first.clarity - second.clarity) > 15:
         yield "the recordings differ in bandwidth or noise, so the evidence is weaker"
-    trust = backend.trust(trials)
+    if any(each.shared_channel(trials)[0] > 0.3 for each in backend.calibrations.values()):
+        yield "the recordings seem to share a line, room or processing, so likeness was discounted"
     strange = [
-        n for n, each in trust.items() if not (np.isnan(trials.scores[n][0]) or each[0] > 0.8)
+        name
+        for name, each in backend.calibrations.items()
+        if not (np.isnan(trials.scores[name][0]) or each.trust(trials)[0] > 0.8)
     ]
     if strange:
         yield f"unlike the training data for {', '.join(strange)}: shrunk or left out"

@@ -13,14 +13,25 @@ from idiovox.stored import stored, stored_class
 from idiovox.systems.base import SystemSettings
 
 BUILT_IN = ("default", "paper")
-SYSTEM_MODULES = ("cepstral", "cosine", "duration", "examples", "pitch", "prosody", "residuals", "svm", "words")
+SYSTEM_MODULES = (
+    "cepstral",
+    "channel",
+    "cosine",
+    "duration",
+    "examples",
+    "pitch",
+    "prosody",
+    "residuals",
+    "svm",
+    "words",
+)
 
 
 @stored("recipe-part")
 @dataclass(frozen=True)
 class Part:
     settings: SystemSettings
-    answer: Literal["style", "voice"]
+    answer: Literal["style", "voice", "channel"]  # `channel` is no evidence, and discounts the rest
     needs: Literal["audio", "words"] = "audio"
 
 

@@ -11,7 +11,8 @@ from idiovox.analysis import Analysis
 Profile = dict[str, np.ndarray]
 """All that a system needs of one speaker to score them, as enrolment or as test. Numeric arrays.
 
-A system may add `novelty`: one or two numbers that move when speech is unlike the background.
+A system may add `novelty`: its distance from the background, and optionally a second number that
+moves either way when speech is unlike it.
 """
 
 

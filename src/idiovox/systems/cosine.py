@@ -79,7 +79,7 @@ class CosineSettings:
     scaling: float = 0.0
     cohort: int = 200
     closest: int = 100  # of the cohort, for S-norm
-    background: int = 1600  # sides to learn from
+    background: int = 2500  # sides to learn from
 
     def fit(self, sides: Sequence[Side]) -> CosineSystem:
         features = self.features.fit(sides)

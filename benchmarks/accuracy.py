@@ -1,0 +1,131 @@
+"""Every accuracy figure: `python -m benchmarks.accuracy DATA WORK [SECTION...]`."""
+
+import argparse
+from dataclasses import replace
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks import alignment
+from benchmarks.conditions import BY_SCRIPT, FOLDS, OUR_OWN
+from benchmarks.protocol import Case, Protocol, pooled, print_figures, score, speakers_of
+from idiovox.formats.corpus import read_corpus
+from idiovox.formats.selection import parse_selection
+from idiovox.metrics import cllr, eer, min_cllr
+from idiovox.model.core import Model
+from idiovox.recording import Entry, Recording
+
+CONDITIONS = ("clean", *BY_SCRIPT, *OUR_OWN)
+STRONG = np.log(100)
+
+
+def systems(protocol: Protocol) -> None:
+    rows, free = protocol.ratios(Case()), protocol.ratios(Case(), cautious=False)
+    if "pitch" in rows:
+        rows["prosody + pitch"] = free["prosody"] + free["pitch"]
+    print_figures(f"clean, {protocol.variant}", rows, protocol.trials())
+
+
+def conditions(protocol: Protocol) -> None:
+    found = {name: protocol.ratios(Case(name)) for name in CONDITIONS}
+    found |= {f"clean against {name}": protocol.ratios(Case(), Case(name)) for name in BY_SCRIPT}
+    for answer in ("overall", "style", "voice"):
+        print_figures(
+            answer, {name: each[answer] for name, each in found.items()}, protocol.trials()
+        )
+
+
+def transcripts(protocol: Protocol) -> None:
+    rows = {
+        f"{condition}, {transcript}": protocol.ratios(Case(condition, transcript))["overall"]
+        for condition in ("clean", "phone")
+        for transcript in ("recognise", "none")
+    }
+    print_figures("overall, by transcript", rows, protocol.trials())
+
+
+def lengths(protocol: Protocol) -> None:
+    """Both sides are cut. The shortest lengths pool three stretches, for more trials."""
+    print("\n| condition | seconds | EER % | Cllr | min Cllr | impostors ≥ 100 | abstains |")
+    print("| --- " * 7 + "|")
+    labels = np.array([trial.is_target for trial in protocol.trials()])
+    for condition in ("clean", *BY_SCRIPT, "vocoder"):
+        for seconds, starts in {5: (10, 30, 50), 10: (10, 30, 50), 30: (0, 30), 60: (0,)}.items():
+            cases = [Case(condition, span=(start, start + seconds)) for start in starts]
+            llrs = np.concatenate([protocol.ratios(case)["overall"] for case in cases])
+            trials = llrs, np.tile(labels, len(starts))
+            print(
+                f"| {condition} | {seconds} | {100 * eer(*trials):.1f} | {cllr(*trials):.2f} "
+                f"| {min_cllr(*trials):.2f} | {np.mean(llrs[~trials[1]] >= STRONG):.2%} "
+                f"| {np.isnan(llrs).mean():.0%} |",
+                flush=True,
+            )
+
+
+def words(protocol: Protocol) -> None:
+    found, teams = [], {}
+    for fold in FOLDS:
+        entries = read_corpus(protocol.data / f"ami-words/eval-{fold}.csv")
+        teams |= {entry.id: entry.extra["group"] for entry in entries}
+        speakers = speakers_of(model := protocol.model(fold), entries)
+        found.append(score(model, protocol.trials("ami-words", fold), speakers, speakers))
+    llrs, trials = pooled(found)["words"], protocol.trials("ami-words")
+    print_figures("ami-words", {"words": llrs}, trials)
+    close = [n for n, t in enumerate(trials) if t.is_target or teams[t.enroll] == teams[t.test]]
+    print_figures("against teammates", {"words": llrs[close]}, [trials[n] for n in close])
+
+
+def meetings(protocol: Protocol) -> None:
+    """Every pair of different people, by each fold's model that has not seen either's words."""
+    entries = []
+    for rttm in sorted((protocol.data / "spontaneous/meetings").glob("*.rttm")):
+        audio = rttm.with_suffix(".flac")
+        for name in sorted({line.split()[7] for line in rttm.read_text().splitlines()}):
+            selection = parse_selection(f"rttm={rttm}:{name}", recording=audio)
+            entries.append(
+                Entry(f"{rttm.stem} {name}", Recording(audio, selection=selection), name)
+            )
+    found = []
+    for fold in FOLDS:
+        model = protocol.model(fold)
+        strangers = [entry for entry in entries if entry.speaker not in model.speakers]
+        speakers = list(speakers_of(model, strangers).values())
+        pairs = [
+            (a, b)
+            for a, b in combinations(range(len(strangers)), 2)
+            if strangers[a].speaker != strangers[b].speaker
+        ]
+        found.append(model.log_ratios(model.trials(speakers, np.array(pairs)))["overall"])
+    llrs = np.concatenate(found)
+    print(
+        f"\nMeetings: {np.isfinite(llrs).sum()} of {len(llrs)} pairs of different people scored; "
+        f"{np.sum(llrs >= STRONG)} reach 100, and the highest is {np.exp(np.nanmax(llrs)):.1f}."
+    )
+
+
+SECTIONS = {
+    "systems": systems,
+    "plain": lambda protocol: systems(replace(protocol, variant="plain")),
+    "paper": lambda protocol: systems(replace(protocol, variant="paper")),
+    "alignment": lambda p: alignment.report(Model.load().front_end, p.data, p.work, BY_SCRIPT),
+    "words": words,
+    "conditions": conditions,
+    "transcripts": transcripts,
+    "lengths": lengths,
+    "meetings": meetings,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("work", type=Path, help="keeps distorted audio and each fold's model")
+    parser.add_argument("sections", nargs="*", help=f"of {', '.join(SECTIONS)}; by default, all")
+    options = parser.parse_args()
+    for name in options.sections or SECTIONS:
+        SECTIONS[name](Protocol(options.data, options.work))
+
+
+if __name__ == "__main__":
+    main()

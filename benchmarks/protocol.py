@@ -1,0 +1,126 @@
+"""The protocol: two folds with no speaker in common, each scored by its own model, then pooled."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.conditions import FOLDS, evaluation_entries
+from idiovox.analysis import Analysis
+from idiovox.errors import InputError
+from idiovox.formats.corpus import read_corpus
+from idiovox.formats.trials import read_trials
+from idiovox.model.core import Model
+from idiovox.model.speaker import Speaker
+from idiovox.parallel import run_all
+from idiovox.recording import Entry, Recording, TranscriptChoice, Trial
+from idiovox.studies.evaluation import evaluate
+from training.build import build, training_entries
+
+Columns = dict[str, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Case:
+    """What one side of every trial is like."""
+
+    condition: str = "clean"
+    transcript: TranscriptChoice | None = None  # None keeps the true one
+    span: tuple[float, float] | None = None
+
+
+@dataclass(frozen=True)
+class Protocol:
+    data: Path
+    work: Path
+    variant: str = "model"  # or `plain` and `paper`, which learn from the bare lists
+
+    def trials(self, corpus: str = "librispeech", folds: Iterable[str] = FOLDS) -> list[Trial]:
+        return [t for fold in folds for t in read_trials(self.data / f"{corpus}/trials-{fold}.txt")]
+
+    def model(self, fold: str) -> Model:
+        path, name = self.work / f"{self.variant}-{fold}.safetensors", f"train-{fold}"
+        if not path.exists():
+            if self.variant == "model":
+                entries = training_entries(self.data, self.work, name)
+            else:
+                entries = read_corpus(self.data / f"librispeech/{name}.csv")
+            recipe = "paper" if self.variant == "paper" else "default"
+            build(entries, Model.load().front_end, recipe).save(path)
+        return _load(path)
+
+    def ratios(self, enrolment: Case, test: Case | None = None, cautious: bool = True) -> Columns:
+        """Natural-log likelihood ratios for `trials()`."""
+        found = []
+        for fold in FOLDS:
+            sides = (_speakers(self, fold, case) for case in (enrolment, test or enrolment))
+            found.append(score(self.model(fold), self.trials(folds=fold), *sides, cautious))
+        return pooled(found)
+
+
+def score(
+    model: Model,
+    trials: Sequence[Trial],
+    enrolments: Mapping[str, Speaker],
+    tests: Mapping[str, Speaker],
+    cautious: bool = True,
+) -> Columns:
+    first = {name: index for index, name in enumerate(enrolments)}
+    second = {name: index for index, name in enumerate(tests, len(first))}
+    pairs = np.array([(first[trial.enroll], second[trial.test]) for trial in trials])
+    scored = model.trials([*enrolments.values(), *tests.values()], pairs)
+    return model.log_ratios(scored, cautious=cautious)
+
+
+def pooled(parts: Sequence[Columns]) -> Columns:
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
+def speakers_of(
+    model: Model, entries: Sequence[Entry], span: tuple[float, float] | None = None
+) -> dict[str, Speaker]:
+    speakers = run_all(_speaker, [(model, each.recording, span) for each in entries], "Profiling")
+    return {entry.id: speaker for entry, speaker in zip(entries, speakers, strict=True)}
+
+
+def _speaker(model: Model, recording: Recording, span: tuple[float, float] | None) -> Speaker:
+    try:
+        analysis = (
+            model.front_end.analyse(recording).crop([span]) if span else model.analyse(recording)
+        )
+    except InputError:  # a reader mistaken for two abstains, as in `idiovox score`
+        analysis = Analysis.of_words([])
+    return model.speaker([analysis])
+
+
+@cache
+def _load(path: Path) -> Model:
+    return Model.load(path)
+
+
+@cache
+def _speakers(protocol: Protocol, fold: str, case: Case) -> dict[str, Speaker]:
+    ids = {entry.id for entry in read_corpus(protocol.data / f"librispeech/eval-{fold}.csv")}
+    entries = [
+        replace(
+            e, recording=replace(e.recording, transcript=case.transcript or e.recording.transcript)
+        )
+        for e in evaluation_entries(protocol.data, protocol.work, case.condition)
+        if e.id in ids
+    ]
+    return speakers_of(protocol.model(fold), entries, case.span)
+
+
+def print_figures(title: str, rows: Mapping[str, np.ndarray], trials: Sequence[Trial]) -> None:
+    print(f"\n| {title} | EER % | Cllr | min Cllr | impostors ≥ 100 | abstains |")
+    print("| --- " * 6 + "|")
+    for name, each in evaluate(rows, trials).items():
+        (low, high), (least, most) = (each["intervals"][figure] for figure in ("eer", "cllr"))
+        print(
+            f"| {name} | {100 * each['eer']:.1f} ({100 * low:.1f}–{100 * high:.1f}) "
+            f"| {each['cllr']:.2f} ({least:.2f}–{most:.2f}) | {each['min_cllr']:.2f} "
+            f"| {each['impostors_at_100']:.2%} | {each['abstentions']:.0%} |",
+            flush=True,
+        )

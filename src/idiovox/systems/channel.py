@@ -1,0 +1,106 @@
+"""How much unusual channel two recordings share. The back end discounts evidence by it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from idiovox.analysis import Analysis
+from idiovox.scorers.whitening import unit
+from idiovox.stored import stored
+from idiovox.systems.background import measure_background
+from idiovox.systems.base import Profile, Side
+
+GROUPS = 8  # of neighbouring mel bands
+MOST_FRAMES = 1500
+LEAST_FRAMES = 100
+HALF_SHARED = 0.9  # the strength that scores one half; lower, and a speaker's own microphone does
+REACH = 32  # the longest lag, in frames
+
+
+def texture(analysis: Analysis) -> np.ndarray | None:
+    """Statistics of the sound that lines, rooms and processing change more than speakers do."""
+    frames = analysis.speech_frames[REACH:-REACH]
+    if len(frames) < LEAST_FRAMES:
+        return None
+    sample = frames[:: len(frames) // MOST_FRAMES + 1]
+    return np.concatenate([_of_spectrum(analysis, sample), _of_tracks(analysis, frames)])
+
+
+def _of_spectrum(analysis: Analysis, frames: np.ndarray) -> np.ndarray:
+    def at(lag: int) -> np.ndarray:
+        return analysis.spectrum[frames + lag].astype(np.float32)
+
+    def grouped(bands: np.ndarray) -> np.ndarray:
+        return bands.reshape(len(bands), GROUPS, -1).mean(axis=2)
+
+    def harmonics(bands: np.ndarray) -> np.ndarray:
+        return np.diff(bands[:, 2:32], 2, axis=1)
+
+    before, now, after = at(-1), at(0), at(1)
+    levels, centred = grouped(now), now - now.mean(axis=0)
+    mean, spread = levels.mean(axis=0), levels.std(axis=0) + 0.05
+    flicker = grouped(np.abs(after - 2 * now + before))
+    movement = np.abs(grouped(after - before))
+    ripple = grouped(np.abs(np.diff(centred, axis=1, prepend=centred[:, :1])))
+    standard, fine = (levels - mean) / spread, harmonics(centred)
+    echoes = np.array([(fine * harmonics(at(lag))).mean() for lag in (2, 4, 8, 12, 20)])
+    return np.concatenate([
+        mean - mean[1:5].mean(),
+        np.log(spread),
+        *(np.log(each.mean(axis=0) + 0.02) for each in (flicker, movement, ripple)),
+        (standard[:, 1:] * standard[:, :-1]).mean(axis=0),
+        (standard**3).mean(axis=0),
+        echoes / ((fine**2).mean() + 1e-6),
+    ])  # fmt: skip
+
+
+def _of_tracks(analysis: Analysis, frames: np.ndarray) -> np.ndarray:
+    energy, pitch = analysis.energy, analysis.pitch
+    changes = np.array([energy[frames + lag] - energy[frames] for lag in (1, 2, 4, 8, 16, REACH)])
+    squares = changes * changes
+    skews = (squares * changes).mean(axis=1) / (squares.mean(axis=1) + 1e-6) ** 1.5
+    ranges = np.diff(np.percentile(energy[frames], [2, 20, 50, 80, 98]))
+    voiced = frames[(pitch[frames] > 0) & (pitch[frames + 1] > 0)]
+    jitter = np.median(np.abs(np.log(pitch[voiced + 1] / pitch[voiced]))) if len(voiced) else 0
+    distinctness = np.square(analysis.articulation[::4], dtype=np.float32).mean()
+    sizes = [*np.abs(changes).mean(axis=1), *(ranges + 0.1), jitter, distinctness]
+    return np.r_[np.log(np.add(sizes, 1e-3)), skews[[0, 2, 3]], len(voiced) / len(frames)]
+
+
+@stored("fitted-channel")
+@dataclass(frozen=True, eq=False)
+class ChannelLikeness:
+    mean: np.ndarray
+    whitening: np.ndarray
+
+    def profile(self, analyses: Sequence[Analysis]) -> Profile | None:
+        found = [each for each in map(texture, analyses) if each is not None]
+        return {"texture": (np.mean(found, axis=0) - self.mean) @ self.whitening} if found else None
+
+    def score(self, enrolments: Sequence[Profile], tests: Sequence[Profile]) -> np.ndarray:
+        """From 0 to 1. It is high only if both depart from the usual far and in the same way."""
+        ours, theirs = (
+            np.array([each["texture"] for each in side]) for side in (enrolments, tests)
+        )
+        strength = (ours @ theirs.T).clip(0) * (unit(ours) @ unit(theirs).T) / len(self.mean)
+        return strength**2 / (strength**2 + HALF_SHARED**2)
+
+    def explain(self, enrolment: Profile, test: Profile) -> dict[str, float]:
+        return {"channel": float(self.score([enrolment], [test])[0, 0])}
+
+
+@stored("channel")
+@dataclass(frozen=True)
+class ChannelSettings:
+    floor: float = 0.02  # added to the variance of each standardised direction
+    background: int = 1600  # sides to learn from
+
+    def fit(self, sides: Sequence[Side]) -> ChannelLikeness:
+        spoken = [side for side in sides if side.speech_seconds > 0]
+        textures = np.array(
+            measure_background(spoken, self.background, texture, "audio of speech")[1], float
+        )
+        mean, spread = textures.mean(axis=0), textures.std(axis=0) + 1e-3
+        variances, axes = np.linalg.eigh(np.cov((textures - mean) / spread, rowvar=False))
+        return ChannelLikeness(mean, axes / np.sqrt(variances + self.floor) / spread[:, None])
