@@ -52,7 +52,9 @@ def test_each_systems_habits_add_up_to_its_weighted_ratio(model, speakers, other
     trials, parts = model.trials(pair, np.array([[0, 1]])), score_parts(model, *pair)
     linear = model.backend.linear(trials)
     names = {part.system for part in parts} - {None}
-    assert names == {n for n in model.systems if not np.isnan(linear[n].value(trials.scores)[0])}
+    assert names == {
+        n for n in model.backend.calibrations if not np.isnan(linear[n].value(trials.scores)[0])
+    }
     for name in names:
         weight = linear["overall"].slopes[name] / linear[name].slopes[name]
         expected = (weight * linear[name].value(trials.scores))[0] / np.log(10)

@@ -6,31 +6,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
-from typer.core import TyperCommand
 
 from idiovox.cli.app import AsJson, ModelFile, Select, Transcript, app, print_json
+from idiovox.cli.lists import WithLists
 from idiovox.errors import InputError
 
 if TYPE_CHECKING:
     from idiovox.evidence import Evidence
 
-LISTS = ("--known", "--questioned")
 SHOWN_REASONS = 5
-
-
-class WithLists(TyperCommand):
-    """Reads `--known a b` as `--known a --known b`."""
-
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        spread: list[str] = []
-        flag = ""
-        for argument in args:
-            if argument.startswith("-"):
-                flag = argument.partition("=")[0]
-            elif flag in LISTS and spread[-1] != flag:
-                spread.append(flag)
-            spread.append(argument)
-        return super().parse_args(ctx, spread)
 
 
 def _switch(name: str, text: str) -> Any:

@@ -1,31 +1,16 @@
 """`idiovox fuse` and `adapt`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
-from typer.core import TyperCommand
 
 from idiovox.cli.app import CorpusTranscript, Jobs, ModelFile, app, batch
 from idiovox.cli.corpus import CORPUS_HELP, aligned, note
+from idiovox.cli.lists import WithLists
 
 
-class WithTrainingFiles(TyperCommand):
-    """Reads `--train a b` as `--train a --train b`."""
-
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        spread: list[str] = []
-        flag = ""
-        for argument in args:
-            if argument.startswith("-"):
-                flag = argument.partition("=")[0]
-            elif flag == "--train" and spread[-1] != flag:
-                spread.append(flag)
-            spread.append(argument)
-        return super().parse_args(ctx, spread)
-
-
-@app.command(cls=WithTrainingFiles)
+@app.command(cls=WithLists)
 def fuse(
     scores: Annotated[list[Path], typer.Argument(metavar="SCORES...", help="One file a system.")],
     train: Annotated[

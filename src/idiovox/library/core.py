@@ -15,7 +15,7 @@ from idiovox.evidence import Evidence
 from idiovox.frontend.source import fingerprint
 from idiovox.inputs import ModelLike, PathLike, RecordingLike, as_model, as_recording
 from idiovox.library.database import default_path, opened, transaction
-from idiovox.library.derived import Derived, Enrolled, Remembering
+from idiovox.library.derived import Derived, Enrolled
 from idiovox.library.open_set import Identification
 from idiovox.library.shortlist import ranked
 from idiovox.library.speech import Speech, erase_cached, is_partial, without_others
@@ -221,8 +221,7 @@ class Library:
             Exhibit("A", e.recording, e.analysis) for e in self._derived.recordings(db, name)
         )
         known = Party(own, self._derived.speaker(db, name))
-        profiles = {tuple(party.analyses): party.speaker for party in (known, questioned)}
-        return Finding(Remembering.of(self._derived.model, profiles), known, questioned)
+        return Finding(self._derived.model, known, questioned)
 
     def _require(self, db: sqlite3.Connection, name: str | None = None) -> list[str]:
         """Everyone's names. There must be some, and `name` among them."""

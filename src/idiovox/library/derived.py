@@ -3,7 +3,7 @@
 import hashlib
 import json
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
@@ -125,20 +125,6 @@ class Derived:
                     return
             for each in with_progress(stale, "Rebuilding profiles", len(stale)):
                 self.update(db, each)
-
-
-@dataclass(frozen=True, eq=False)
-class Remembering(Model):
-    """A model that takes the profiles it is given instead of measuring them again."""
-
-    known: dict[tuple[Analysis, ...], Speaker]
-
-    @classmethod
-    def of(cls, model: Model, known: dict[tuple[Analysis, ...], Speaker]) -> Model:
-        return cls(*(getattr(model, field.name) for field in fields(Model)), known)  # type: ignore[call-arg]
-
-    def speaker(self, analyses: Sequence[Analysis]) -> Speaker:
-        return self.known.get(tuple(analyses)) or super().speaker(analyses)
 
 
 def _digest(value: object) -> str:

@@ -83,10 +83,14 @@ class Model:
         return self.weigh((known, questioned), analyses)
 
     def weigh(
-        self, recordings: Sequence[Sequence[Recording]], analyses: Sequence[Sequence[Analysis]]
+        self,
+        recordings: Sequence[Sequence[Recording]],
+        analyses: Sequence[Sequence[Analysis]],
+        speakers: Sequence[Speaker] = (),
     ) -> Evidence:
-        """The evidence for two sides that are already analysed."""
-        trials = self.trials([self.speaker(side) for side in analyses], np.array([[0, 1]]))
+        """The evidence for two sides that are already analysed, and maybe already profiled."""
+        speakers = speakers or [self.speaker(side) for side in analyses]
+        trials = self.trials(speakers, np.array([[0, 1]]))
         ratios = self.log_ratios(trials)
         log10_lr = {
             name: None if np.isnan(llr) else round(float(llr / np.log(10)), 3) + 0.0

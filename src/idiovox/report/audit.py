@@ -3,8 +3,7 @@
 from datetime import UTC, datetime
 from importlib.metadata import version
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
+from idiovox.report.environment import environment
 from idiovox.report.measures import WORDINGS
 from idiovox.studies.audit import Audit, habits, results
 
@@ -25,13 +24,7 @@ def system_names(audit: Audit) -> list[str]:
 def render_audit(audit: Audit) -> str:
     whole = [attack for attack in audit.attacks if attack.sex == "all"]
     pooled = (audit.strongest or whole[0]).pooled
-    templates = Environment(
-        loader=PackageLoader("idiovox.report"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    templates = environment()
     return templates.get_template("audit.html").render(
         audit=audit,
         whole=whole,

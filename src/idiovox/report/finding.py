@@ -62,7 +62,11 @@ class Finding:
     @cached_property
     def evidence(self) -> Evidence:
         parties = self.known, self.questioned
-        weighed = self.model.weigh([p.recordings for p in parties], [p.analyses for p in parties])
+        weighed = self.model.weigh(
+            [p.recordings for p in parties],
+            [p.analyses for p in parties],
+            [p.speaker for p in parties],
+        )
         return replace(weighed, reasons=main_reasons(self.parts, self.details))
 
     @cached_property

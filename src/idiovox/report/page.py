@@ -7,11 +7,10 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from idiovox.evidence import ANSWERS, VERBAL_SCALE, Reason, spell_ratio, verbal
 from idiovox.model.core import Model
 from idiovox.report import figures
+from idiovox.report.environment import environment
 from idiovox.report.finding import NOT_INDEPENDENT, Finding
 from idiovox.report.provenance import exhibit_facts, model_digest
 from idiovox.report.reasons import fewer_quotes
@@ -37,13 +36,7 @@ def render_report(
     if audio := audio and quotes:
         add_audio([one for each in sections for _, *pair in each["stretches"] for one in pair])
     questioned = [exhibit for finding in findings for exhibit in finding.questioned.exhibits]
-    templates = Environment(
-        loader=PackageLoader("idiovox.report"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    templates = environment()
     templates.filters |= {"ratio": spell_ratio, "verbal": verbal, "signed": _signed}
     templates.globals |= {"figures": figures}
     return templates.get_template("report.html").render(

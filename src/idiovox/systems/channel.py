@@ -20,7 +20,9 @@ REACH = 32  # the longest lag, in frames
 
 def texture(analysis: Analysis) -> np.ndarray | None:
     """Statistics of the sound that lines, rooms and processing change more than speakers do."""
-    frames = analysis.speech_frames[REACH:-REACH]
+    # No lag may reach beyond the turn, where someone else may be talking.
+    frames, turns = analysis.speech_frames, analysis.phone_turns.repeat(analysis.durations)
+    frames = frames[REACH:-REACH][turns[: -2 * REACH] == turns[2 * REACH :]]
     if len(frames) < LEAST_FRAMES:
         return None
     sample = frames[:: len(frames) // MOST_FRAMES + 1]

@@ -1,0 +1,30 @@
+from dataclasses import replace
+
+import numpy as np
+from synthetic import synthetic_analysis, synthetic_sides
+
+from idiovox.systems.channel import ChannelSettings, texture
+
+
+def smeared(analysis):
+    """A long echo."""
+    spectrum = np.logaddexp(analysis.spectrum, np.roll(analysis.spectrum, 8, axis=0))
+    return replace(analysis, spectrum=spectrum)
+
+
+def test_only_one_odd_channel_on_both_sides_counts_as_shared():
+    system = ChannelSettings().fit(synthetic_sides(40, 3, 10))
+    first, second = synthetic_analysis(100, 0, 30), synthetic_analysis(101, 0, 30)
+    ours, theirs = ([system.profile([a]), system.profile([smeared(a)])] for a in (first, second))
+    (plain, one_odd), (other_odd, both_odd) = system.score(ours, theirs)
+    assert max(plain, one_odd, other_odd) < 0.2
+    assert both_odd > 0.8
+
+
+def test_what_lies_between_the_turns_has_no_effect():
+    turns = synthetic_analysis(0, 0, 30).crop([(0, 10), (20, 30)])
+    last_of_first = np.flatnonzero(np.diff(turns.phone_turns))[0]
+    gap = slice(turns.bounds[last_of_first, 3], turns.bounds[last_of_first + 1, 0])
+    spectrum, energy = turns.spectrum.copy(), turns.energy.copy()
+    spectrum[gap], energy[gap] = 9, 9
+    assert np.array_equal(texture(replace(turns, spectrum=spectrum, energy=energy)), texture(turns))
