@@ -124,6 +124,11 @@ def test_an_unfit_network_is_refused_at_once(front_end, tmp_path, shape, cause):
         front_end(NETWORK)
 
 
+def test_the_convention_is_never_guessed(tmp_path):
+    with pytest.raises(InputError, match="features needs `convention`"):
+        load_recipe(write_recipe(tmp_path, 'kind = "onnx-embedding", file = "tiny.onnx"'))
+
+
 def test_ready_made_embeddings_belong_to_whole_recordings(front_end, anna, examples, tmp_path):
     np.savez(tmp_path / "vectors.npz", **{"anna-1": [3, 4], "start": [0, 1]})
     start = replace(anna, selection=Selection(spans=((0, 10),)))
@@ -153,7 +158,7 @@ def corpus(tmp_path, monkeypatch):
         return Heard(Source(recording), made_up(recording.name), [], self.embedders)
 
     monkeypatch.setattr(FrontEnd, "hear", hear)
-    monkeypatch.setattr(Heard, "one_speaker", Heard.selected)
+    monkeypatch.setattr(Heard, "one_speaker", lambda self, *_: self.selected())
     (tmp_path / "clean").mkdir()
     for row in rows("clean", range(20), 3):
         (tmp_path / row["path"]).write_text(row["id"])

@@ -1,7 +1,7 @@
 """A recipe says which systems a model has, and how they are set, as TOML."""
 
 import tomllib
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import MISSING, dataclass, fields, is_dataclass
 from importlib import import_module, resources
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin, get_type_hints
@@ -18,6 +18,7 @@ SYSTEM_MODULES = (
     "channel",
     "cosine",
     "duration",
+    "embedding",
     "examples",
     "pitch",
     "prosody",
@@ -108,6 +109,9 @@ def _build(cls: Any, table: dict[str, Any], where: str, **ready: Any) -> Any:
     known = [field.name for field in fields(cls)]
     if unknown := sorted(set(table) - set(known)):
         raise ValueError(f"{where} has no setting `{unknown[0]}`; it has {', '.join(known)}")
+    needed = {f.name for f in fields(cls) if f.default is f.default_factory is MISSING}
+    if lacking := sorted(needed - {*table, *ready}):
+        raise ValueError(f"{where} needs `{lacking[0]}`")
     return cls(**{k: _value(hints[k], v, f"{where}.{k}") for k, v in table.items()}, **ready)
 
 
