@@ -1,6 +1,7 @@
 """Every accuracy figure: `python -m benchmarks.accuracy DATA WORK [SECTION...]`."""
 
 import argparse
+from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
@@ -10,6 +11,7 @@ import numpy as np
 from benchmarks import alignment
 from benchmarks.conditions import BY_SCRIPT, FOLDS, OUR_OWN
 from benchmarks.protocol import Case, Protocol, pooled, print_figures, score, speakers_of
+from idiovox.errors import InputError
 from idiovox.formats.corpus import read_corpus
 from idiovox.formats.selection import parse_selection
 from idiovox.metrics import cllr, eer, min_cllr
@@ -82,10 +84,10 @@ def meetings(protocol: Protocol) -> None:
     for rttm in sorted((protocol.data / "spontaneous/meetings").glob("*.rttm")):
         audio = rttm.with_suffix(".flac")
         for name in sorted({line.split()[7] for line in rttm.read_text().splitlines()}):
-            selection = parse_selection(f"rttm={rttm}:{name}", recording=audio)
-            entries.append(
-                Entry(f"{rttm.stem} {name}", Recording(audio, selection=selection), name)
-            )
+            with suppress(InputError):  # some never talk alone
+                selection = parse_selection(f"rttm={rttm}:{name}", recording=audio)
+                recording = Recording(audio, selection=selection)
+                entries.append(Entry(f"{rttm.stem} {name}", recording, name))
     found = []
     for fold in FOLDS:
         model = protocol.model(fold)

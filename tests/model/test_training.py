@@ -148,3 +148,14 @@ def test_chosen_pairs_match_the_whole_matrix(count):
     profiles = [{"x": np.array(n)} if n % 7 else None for n in range(50)]
     expected = np.where((pairs % 7).all(axis=1), pairs[:, 0] * (pairs[:, 1] + 1), np.nan)
     np.testing.assert_array_equal(score_pairs(Products(), profiles, pairs)[0], expected)
+
+
+def test_teammates_are_held_out_together_and_serve_as_impostors():
+    sides = [
+        replace(side, group=f"team {n // 6}") for n, side in enumerate(synthetic_sides(36, 2, 10))
+    ]
+    for fold in make_folds(sides, [], 3):
+        groups = np.array([excerpt.sides[0].group for excerpt in fold.excerpts])
+        assert not set(groups) & {side.group for side in fold.training}
+        first, second = groups[fold.pairs[~fold.is_target]].T
+        assert np.mean(first == second) == pytest.approx(0.5, abs=0.05)

@@ -65,9 +65,15 @@ def make_folds(sides: Sequence[Side], calibration_only: Sequence[Side], count: i
         if len(sessions[side.speaker]) > 1 or size >= usual / 2
     }
     order = sorted(sexes, key=lambda speaker: (sexes[speaker], len(sessions[speaker]), speaker))
+    # A group is held out together, unless there are too few groups to fill the folds evenly.
+    groups = {side.speaker: side.group or side.speaker for side in everything}
+    if len({groups[speaker] for speaker in order}) < 3 * count:
+        groups = {speaker: speaker for speaker in order}
+    units = list(dict.fromkeys(groups[speaker] for speaker in order))
     folds = []
     for number in range(count):
-        rng, held = np.random.default_rng(number), set(order[number::count])
+        rng, chosen = np.random.default_rng(number), set(units[number::count])
+        held = {speaker for speaker in order if groups[speaker] in chosen}
         tested = spread_over_speakers([s for s in everything if s.speaker in held], MOST_SIDES)
         excerpts = _excerpts(tested, rng)
         pairs, is_target = _trials(excerpts, {id(side) for side in calibration_only}, rng)
@@ -127,11 +133,14 @@ def _trials(
 
     like = same(labels("sex")) & ~speaker & single & same(apart) & (channel | ~apart)
     likeness = like * (1e-3 + condition * same(lengths))
+    mates = same(labels("group")) & (labels("group") != "")
     trials = []
     for enrolment, test in candidates[chosen]:
         if len(others := np.flatnonzero(likeness[test])):
-            chance = likeness[test, others] / likeness[test, others].sum()
-            impostors = rng.choice(others, IMPOSTORS_A_TARGET, p=chance)
+            chance, is_mate = likeness[test, others], mates[test, others]
+            if is_mate.any():  # the hardest impostors get half of the draws
+                chance /= np.where(is_mate, chance[is_mate].sum(), chance[~is_mate].sum())
+            impostors = rng.choice(others, IMPOSTORS_A_TARGET, p=chance / chance.sum())
             trials += [(enrolment, test, 1), *((enrolment, other, 0) for other in impostors)]
     table = np.array(trials, int).reshape(-1, 3)
     return table[:, :2], table[:, 2] == 1

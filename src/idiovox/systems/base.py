@@ -28,6 +28,7 @@ class Side:
     sex: str | None = None
     condition: str | None = None
     channel_label: str | None = None
+    group: str | None = None  # people who talk with each other, and so about the same things
 
 
 def spread_over_speakers(sides: Sequence[Side], count: int) -> list[Side]:
