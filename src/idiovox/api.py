@@ -8,6 +8,8 @@ from typing import Any
 
 from idiovox.analysis import Analysis
 from idiovox.case import compare_case
+from idiovox.embeddings import embedders_for
+from idiovox.cluster import on_cluster
 from idiovox.errors import InputError
 from idiovox.evidence import Evidence
 from idiovox.formats.scores import ScoreTable, join_trials, read_scores
@@ -90,7 +92,8 @@ def train(
     for path in paths:
         require_labels(found := as_entries(path, transcript), path)
         entries += found
-    front_end = replace(Model.load().front_end, recogniser=chosen.recogniser)
+    embedders = embedders_for(chosen, Path(recipe).parent, entries)
+    front_end = replace(Model.load().front_end, recogniser=chosen.recogniser, embedders=embedders)
     pools = load_sides(entries, front_end, jobs, on_error)
     count = len({side.speaker for pool in pools for side in pool.training})
     population = population or f"{count} speakers of {', '.join(path.name for path in paths)}"
@@ -110,11 +113,13 @@ def score(
     transcript: str | None = None,
     raw: bool = False,
     jobs: int | None = None,
+    cluster: str | None = None,
     on_error: OnError = None,
 ) -> ScoreTable:
     """Natural-log likelihood ratios for a trial list, or with `raw` each system's own score.
 
-    `enrolments` is a file that lists each model's recordings.
+    `enrolments` is a file that lists each model's recordings, and `cluster` is the address of
+    a Dask scheduler.
     """
     listed, loaded = read_trials(Path(trials)), as_model(model)
     members = read_models(Path(enrolments)) if enrolments else None
@@ -124,9 +129,9 @@ def score(
         groups, pairs = batch.resolve_trials(listed, known, tests)
     except InputError as error:
         raise InputError(f"{trials}: {error}") from error
-    return batch.score_table(
-        loaded, listed, batch.score_groups(loaded, groups, pairs, jobs, on_error), raw
-    )
+    with on_cluster(cluster):
+        speakers = batch.group_speakers(loaded, groups, jobs, on_error)
+        return batch.score_table(loaded, listed, speakers, pairs, raw, jobs)
 
 
 def evaluate(

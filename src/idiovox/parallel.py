@@ -1,10 +1,23 @@
-"""Independent jobs on every core, with a progress bar on standard error."""
+"""Independent jobs on every core or on a cluster, with progress on standard error."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
+from idiovox.cluster import current_cluster
+from idiovox.errors import SetupError
+
 T = TypeVar("T")
+Arguments = Sequence[tuple[Any, ...]]
+Batch = list[tuple[int, tuple[Any, ...]]]  # numbered arguments
+
+SECONDS_BETWEEN_LINES = 30.0  # of progress, in a log
+MOST_IN_A_BATCH = 32
 
 
 def threads() -> int:
@@ -15,25 +28,127 @@ def threads() -> int:
 
 def run_all(
     function: Callable[..., T],
-    arguments: Sequence[tuple[Any, ...]],
+    arguments: Arguments,
     description: str,
     jobs: int | None = None,
+    *,
+    on_death: Callable[..., T] | None = None,
 ) -> list[T]:
-    """`function(*each)` in order, in `jobs` processes; by default, one a core."""
-    from joblib import Parallel, cpu_count, delayed
+    """`function(*each)` in order, in `jobs` processes; by default, one a core.
 
-    workers = max(1, min(jobs or cpu_count(), len(arguments)))
+    A job that kills its worker even when run alone gives `on_death(*each)`, or else an error.
+    """
+    done = dict(as_done(function, arguments, description, jobs, on_death=on_death))
+    return [done[number] for number in range(len(arguments))]
+
+
+def as_done(
+    function: Callable[..., T],
+    arguments: Arguments,
+    description: str,
+    jobs: int | None = None,
+    *,
+    on_death: Callable[..., T] | None = None,
+    share_memory: bool = False,
+) -> Iterable[tuple[int, T]]:
+    """Each job's number and result, in any order. To share memory, local workers are threads."""
+    from joblib import cpu_count
+    from joblib.externals.loky.process_executor import TerminatedWorkerError
+    from threadpoolctl import threadpool_limits
+
+    cluster = current_cluster()
+    workers = cluster.workers if cluster else max(1, min(jobs or cpu_count(), len(arguments)))
     # A batch sends a model that its jobs share only once.
-    batch = min(1 + len(arguments) // (16 * workers), 32)
-    pool = Parallel(workers, return_as="generator", batch_size=batch)
-    results = pool(delayed(function)(*each) for each in arguments)
-    return list(with_progress(results, description, len(arguments)))
+    size = 1 if share_memory else min(1 + len(arguments) // (16 * workers), MOST_IN_A_BATCH)
+    waiting = dict(enumerate(arguments))
+
+    def attempt(numbers: list[int], started: list[int]) -> Iterator[tuple[int, T]]:
+        def batches() -> Iterator[Batch]:
+            for first in range(0, len(numbers), size):
+                started.extend(own := numbers[first : first + size])
+                yield [(number, arguments[number]) for number in own]
+
+        results: Iterable[list[tuple[int, T]]]
+        if cluster:
+            results = cluster.run(_run_batch, function, batches())
+        elif workers == 1:
+            results = ([(n, function(*each))] for batch in batches() for n, each in batch)
+        else:
+            results = _on_cores(function, batches(), workers, share_memory)
+        for batch in results:
+            for number, result in batch:
+                del waiting[number]
+                yield number, result
+
+    def despite_deaths() -> Iterator[tuple[int, T]]:
+        while waiting:
+            started: list[int] = []
+            try:
+                yield from attempt(list(waiting), started)
+            except TerminatedWorkerError:
+                # Any job under way may be to blame, so each gets another try, alone.
+                for number in [number for number in started if number in waiting]:
+                    try:
+                        yield from attempt([number], [])
+                    except TerminatedWorkerError as error:
+                        if on_death is None:
+                            raise SetupError(
+                                f"a worker died twice while {description.lower()}, "
+                                "perhaps for lack of memory"
+                            ) from error
+                        yield number, on_death(*waiting.pop(number))
+
+    with threadpool_limits(1, "blas"):  # outermost, as threads would undo each other's limits
+        yield from with_progress(despite_deaths(), description, len(arguments))
+
+
+def _run_batch(function: Callable[..., T], batch: Batch) -> list[tuple[int, T]]:
+    """BLAS rounds differently with more threads, and results must not depend on the job count."""
+    from threadpoolctl import threadpool_limits
+
+    with threadpool_limits(1, "blas"):
+        return [(number, function(*each)) for number, each in batch]
+
+
+def _on_cores(
+    function: Callable[..., T], batches: Iterator[Batch], workers: int, share_memory: bool
+) -> Iterable[list[tuple[int, T]]]:
+    from joblib import Parallel, delayed
+
+    backend = "threading" if share_memory else "loky"
+    pool = Parallel(workers, backend, return_as="generator_unordered", batch_size=1)
+    with _deaf_to_interrupts():
+        return pool(delayed(_run_batch)(function, batch) for batch in batches)
+
+
+@contextmanager
+def _deaf_to_interrupts() -> Iterator[None]:
+    """Workers started here ignore Ctrl-C, and are stopped by us without a traceback each."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
 
 
 def with_progress(items: Iterable[T], description: str, total: int) -> Iterable[T]:
+    """A bar on a terminal; elsewhere, a plain line now and then."""
+    if not sys.stderr.isatty():
+        return _with_lines(items, description, total)
+
     from rich.console import Console
     from rich.progress import track
 
-    console = Console(stderr=True)
-    quiet = not console.is_terminal
-    return track(items, description, total, console=console, transient=True, disable=quiet)
+    return track(items, description, total, console=Console(stderr=True), transient=True)
+
+
+def _with_lines(items: Iterable[T], description: str, total: int) -> Iterator[T]:
+    last = time.monotonic()
+    for count, item in enumerate(items, 1):
+        if time.monotonic() - last >= SECONDS_BETWEEN_LINES:
+            print(f"{description}: {count:,} of {total:,}", file=sys.stderr, flush=True)
+            last = time.monotonic()
+        yield item

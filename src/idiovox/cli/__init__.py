@@ -7,7 +7,17 @@ from idiovox.cli.app import app, complain
 from idiovox.errors import IdiovoxError
 
 # Each module adds its commands, which `--help` lists in this order.
-for module in ("compare", "analyze", "corpus", "fuse", "experiment", "library", "audit", "serve"):
+for module in (
+    "compare",
+    "analyze",
+    "corpus",
+    "fuse",
+    "experiment",
+    "library",
+    "audit",
+    "serve",
+    "storage",
+):
     import_module(f"idiovox.cli.{module}")
 
 

@@ -41,6 +41,20 @@ Select = Annotated[
 ]
 
 
+def _join_cluster(context: typer.Context, address: str | None) -> None:
+    if address:
+        from idiovox.cluster import on_cluster
+
+        context.with_resource(on_cluster(address))
+
+
+Cluster = Annotated[
+    str | None,
+    typer.Option(metavar="ADDRESS", callback=_join_cluster, help="Work on this Dask scheduler."),
+]
+"""A command needs only to take this option: its batches then run on the cluster."""
+
+
 def _show_version(asked: bool) -> None:
     if asked:
         from importlib.metadata import version
@@ -54,6 +68,7 @@ def _root(
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Print it.")
     ] = False,
+    cluster: Cluster = None,
 ) -> None:
     """Weigh whether recordings hold the same speaker, by speaking style and by voice."""
 

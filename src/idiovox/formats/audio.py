@@ -37,10 +37,14 @@ _AMR_PACKETS_A_SECOND = 50
 
 def read_audio(path: Path) -> np.ndarray:
     """Decode a file to float32 samples at SAMPLE_RATE, shaped (samples, channels)."""
+    return _joined(audio_blocks(path))
+
+
+def audio_blocks(path: Path) -> Iterator[np.ndarray]:
+    """The same a few seconds at a time, for a caller that needn't hold every channel."""
     with reading(path), path.open("rb") as file:
-        if is_shortened(file):
-            return _decode(io.BytesIO(unshorten(path, MAX_HOURS)), str(path))
-        return _decode(file, str(path))
+        source = io.BytesIO(unshorten(path, MAX_HOURS)) if is_shortened(file) else file
+        yield from _decode(source, str(path))
 
 
 def to_sample_rate(samples: np.ndarray, rate: int) -> np.ndarray:
@@ -65,7 +69,7 @@ def to_sample_rate(samples: np.ndarray, rate: int) -> np.ndarray:
         np.ascontiguousarray((columns[start : start + _BLOCK] - zero) / full_scale, np.float32)
         for start in range(0, len(columns), _BLOCK)
     )
-    result = _resample(blocks, rate, columns.shape[1], name)
+    result = _joined(_resample(blocks, rate, columns.shape[1], name))
     return result[:, 0] if samples.ndim == 1 else result
 
 
@@ -79,7 +83,7 @@ def encode_wav(samples: np.ndarray) -> bytes:
     return buffer.getvalue()
 
 
-def _decode(file: BinaryIO, name: str) -> np.ndarray:
+def _decode(file: BinaryIO, name: str) -> Iterator[np.ndarray]:
     import av
 
     try:
@@ -111,7 +115,7 @@ def _decode(file: BinaryIO, name: str) -> np.ndarray:
                 for frame in chain([first], frames, [None])
                 for block in to_float.resample(frame)
             )
-            return _resample(blocks, rate, channels, name)
+            yield from _resample(blocks, rate, channels, name)
         except InputError:
             raise
         except (av.FFmpegError, OSError, ValueError) as error:
@@ -139,10 +143,11 @@ def _frames(
         yield from frames
 
 
-def _resample(blocks: Iterable[np.ndarray], rate: float, channels: int, name: str) -> np.ndarray:
+def _resample(
+    blocks: Iterable[np.ndarray], rate: float, channels: int, name: str
+) -> Iterator[np.ndarray]:
     resampler = soxr.ResampleStream(rate, SAMPLE_RATE, channels)
-    result = bytearray()  # grows in place, where joining arrays would hold the audio twice
-    count = 0
+    count, given = 0, 0
     for block in chain(blocks, [np.empty((0, channels), np.float32)]):
         count += len(block)
         _check_length(count / rate, channels, name)
@@ -150,10 +155,17 @@ def _resample(blocks: Iterable[np.ndarray], rate: float, channels: int, name: st
             block = resampler.resample_chunk(block, last=len(block) == 0)
         if not np.isfinite(block).all():
             raise InputError(f"{name}: some samples are not numbers (NaN or infinite)")
-        result += block.tobytes()
-    if not result:
+        given += len(block)
+        yield block
+    if not given:
         raise InputError(f"{name}: it holds no sound")
-    return np.frombuffer(result, np.float32).reshape(-1, channels)
+
+
+def _joined(blocks: Iterable[np.ndarray]) -> np.ndarray:
+    result = bytearray()  # grows in place, where joining arrays would hold the audio twice
+    for block in blocks:
+        result += block.tobytes()
+    return np.frombuffer(result, np.float32).reshape(-1, block.shape[1])
 
 
 def _scale(samples: np.ndarray) -> tuple[float, float]:

@@ -9,10 +9,17 @@ from typing import Any
 from idiovox.errors import SetupError
 from idiovox.parallel import threads
 
+CONNECT_SECONDS = 5
+
+# Both libraries report their use by default, and read these as they are imported.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+
 
 def session_options() -> Any:
     import onnxruntime
 
+    onnxruntime.disable_telemetry_events()  # older Windows builds ignore the variable
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads()
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
@@ -39,14 +46,28 @@ def fetch(repository: str, file: str) -> Path:
         if not path.is_file():
             raise SetupError(f"{path}: no such file; fill the folder with `idiovox fetch -o`")
         return path
+    return download(repository, file)
 
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
-    if isinstance(known := try_to_load_from_cache(repository, file), str):
+def download(repository: str, file: str) -> Path:
+    """The file in Hugging Face's cache. The network is used only if it isn't there."""
+    import huggingface_hub as hub
+
+    if isinstance(known := hub.try_to_load_from_cache(repository, file), str):
         return Path(known)
-    print(f"Downloading {repository}/{file} from huggingface.co, once.", file=sys.stderr)
+
+    from filelock import FileLock
+
     try:
-        return Path(hf_hub_download(repository, file))
+        # With no network the download would retry for long, where this fails at once.
+        url = hub.hf_hub_url(repository, file)
+        size = hub.get_hf_file_metadata(url, timeout=CONNECT_SECONDS).size or 0
+        with FileLock(Path(hub.constants.HF_HUB_CACHE, ".locks", "idiovox.lock")):
+            if isinstance(known := hub.try_to_load_from_cache(repository, file), str):
+                return Path(known)  # another worker came first
+            note = f"Downloading {repository}/{file} ({size / 1e6:.0f} MB) from huggingface.co"
+            print(f"{note}, once.", file=sys.stderr)
+            return Path(hub.hf_hub_download(repository, file))
     except Exception as error:  # the client's errors share no base class
         raise SetupError(
             f"can't download {repository}/{file} ({type(error).__name__}); connect once, "

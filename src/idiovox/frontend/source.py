@@ -1,7 +1,7 @@
 """One channel of a recording, and what is measured on it before any words are known."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -11,7 +11,7 @@ import numpy as np
 from idiovox.analysis import FRAME_RATE
 from idiovox.errors import InputError
 from idiovox.formats.arrays import Arrays
-from idiovox.formats.audio import read_audio, to_sample_rate
+from idiovox.formats.audio import audio_blocks, to_sample_rate
 from idiovox.formats.files import reading
 from idiovox.frontend.cache import RecordingCache, cache_folder
 from idiovox.frontend.pitch import track_pitch
@@ -62,17 +62,15 @@ class Source:
 
     @cached_property
     def samples(self) -> np.ndarray:
-        recording = self.recording
-        if recording.path:
-            channels = read_audio(recording.path)
-        elif recording.samples is None or recording.sample_rate is None:
-            raise InputError("an array of samples needs its sample rate")
-        else:
-            channels = to_sample_rate(recording.samples, recording.sample_rate)
-            channels = channels.reshape(len(channels), -1)
-        if len(channels) < WINDOW:
-            channels = np.pad(channels, ((0, WINDOW), (0, 0)))
-        return levelled(channels[:, self._channel(channels)])
+        """Only one channel is ever held, so the file is read again if the first wasn't the one."""
+        chosen = self.recording.selection.channel
+        samples, power = self._read((chosen or 1) - 1)
+        if chosen is None and len(power) > 1:
+            candidates = _distinct_channels(power)
+            if candidates != [0]:
+                del samples
+                samples, _ = self._read(self._spoken_channel(candidates))
+        return samples
 
     def release_samples(self) -> None:
         self.__dict__.pop("samples", None)
@@ -95,36 +93,51 @@ class Source:
     def _stage(self, name: str, compute: Callable[[], Arrays]) -> Arrays:
         return self.cache.get(name, (VERSIONS[name], self.recording.selection.channel), compute)
 
-    def _channel(self, channels: np.ndarray) -> int:
-        name, count, chosen = (
-            self.recording.name,
-            channels.shape[1],
-            self.recording.selection.channel,
-        )
-        if chosen is not None:
-            if chosen > count:
-                raise InputError(f"{name}: there is no channel {chosen}; it has {count}")
-            return chosen - 1
-        if count == 1:
-            return 0
-        # Mixing could cancel channels in opposite phase, so the strongest stands for its copies.
-        blocks = len(channels) // HOP
-        power = [channels[: blocks * HOP, i].reshape(blocks, HOP).var(axis=1) for i in range(count)]
-        strongest = int(np.argmax([track.sum() for track in power]))
-        others = [
-            index
-            for index, track in enumerate(power)
-            if track.sum() > SILENT_CHANNEL * power[strongest].sum()
-            and np.corrcoef(np.sqrt([track, power[strongest]]))[0, 1] < SAME_SPEECH
-        ]
-        if not others:
-            return strongest
-        spoken = {
-            i: np.count_nonzero(detect_talkers(levelled(channels[:, i])))
-            for i in (strongest, *others)
-        }
+    def _blocks(self) -> Iterable[np.ndarray]:
+        recording = self.recording
+        if recording.path:
+            return audio_blocks(recording.path)
+        if recording.samples is None or recording.sample_rate is None:
+            raise InputError("an array of samples needs its sample rate")
+        channels = to_sample_rate(recording.samples, recording.sample_rate)
+        return [channels.reshape(len(channels), -1)]
+
+    def _read(self, channel: int) -> tuple[np.ndarray, np.ndarray]:
+        """One channel's levelled samples, and the power of all, shaped (channels, frames)."""
+        kept, powers, rest = bytearray(), [], None
+        for block in self._blocks():
+            if channel >= (count := block.shape[1]):
+                name = self.recording.name
+                raise InputError(f"{name}: there is no channel {channel + 1}; it has {count}")
+            kept += block[:, channel].tobytes()
+            if count > 1:
+                rows = np.hstack([block.T] if rest is None else [rest, block.T])
+                whole, rest = np.hsplit(rows, [rows.shape[1] // HOP * HOP])
+                powers.append(whole.reshape(count, -1, HOP).var(axis=2))
+        samples = np.frombuffer(kept, np.float32)
+        if len(samples) < WINDOW:
+            return levelled(np.pad(samples, (0, WINDOW))), np.zeros((1, 0))
+        return levelled(samples), np.hstack(powers or [np.zeros((1, 0))])
+
+    def _spoken_channel(self, candidates: list[int]) -> int:
+        if len(candidates) == 1:
+            return candidates[0]
+        spoken = {i: np.count_nonzero(detect_talkers(self._read(i)[0])) for i in candidates}
         voiced = sorted(index for index, frames in spoken.items() if frames > FRAME_RATE)
         if len(voiced) < 2:
             return max(spoken, key=spoken.__getitem__)
         listing = ", ".join(f"channel={i + 1} ({spoken[i] / FRAME_RATE:.0f} s)" for i in voiced)
-        raise InputError(f"{name}: its channels hold different speech; select one of {listing}")
+        raise InputError(
+            f"{self.recording.name}: its channels hold different speech; select one of {listing}"
+        )
+
+
+def _distinct_channels(power: np.ndarray) -> list[int]:
+    """Mixing could cancel channels in opposite phase, so the strongest stands for its copies."""
+    strongest = int(power.sum(axis=1).argmax())
+    return [strongest] + [
+        index
+        for index, track in enumerate(power)
+        if track.sum() > SILENT_CHANNEL * power[strongest].sum()
+        and np.corrcoef(np.sqrt([track, power[strongest]]))[0, 1] < SAME_SPEECH
+    ]

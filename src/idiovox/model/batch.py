@@ -1,7 +1,7 @@
 """Scoring a list of trials over corpora."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
 import numpy as np
@@ -12,9 +12,13 @@ from idiovox.errors import InputError
 from idiovox.formats.fields import listed
 from idiovox.formats.scores import ScoreTable
 from idiovox.model.core import Model
+from idiovox.model.scoring import in_blocks
 from idiovox.model.sides import OnError, run_batch
 from idiovox.model.speaker import Speaker
+from idiovox.parallel import as_done
 from idiovox.recording import Entry, Recording, Trial
+
+TILE = (128, 512)  # the most enrolments and tests in one job
 
 
 def recordings_by_name(
@@ -63,11 +67,22 @@ def score_groups(
     check_voices: bool = True,
 ) -> ScoredTrials:
     """Raw scores. Trials with a bad file are NaN throughout."""
+    return model.trials(group_speakers(model, groups, jobs, on_error, check_voices), pairs)
+
+
+def group_speakers(
+    model: Model,
+    groups: Sequence[Sequence[Entry]],
+    jobs: int | None = None,
+    on_error: OnError = None,
+    check_voices: bool = True,
+) -> list[Speaker]:
+    """One speaker for each group. Every system abstains on a group with a bad file."""
     recordings = [[entry.recording for entry in group] for group in groups]
     profile = partial(_speaker, model, check_voices)
     found = run_batch(profile, [(each,) for each in recordings], "Analysing", jobs, on_error)
     nobody = Speaker.of([Analysis.of_words([])], model.systems)
-    return model.trials([speaker or nobody for speaker in found], pairs)
+    return [speaker or nobody for speaker in found]
 
 
 def _speaker(model: Model, check_voices: bool, recordings: Sequence[Recording]) -> Speaker:
@@ -76,11 +91,35 @@ def _speaker(model: Model, check_voices: bool, recordings: Sequence[Recording]) 
 
 
 def score_table(
-    model: Model, trials: Sequence[Trial], scored: ScoredTrials, raw: bool
+    model: Model,
+    trials: Sequence[Trial],
+    speakers: Sequence[Speaker],
+    pairs: np.ndarray,
+    raw: bool,
+    jobs: int | None = None,
 ) -> ScoreTable:
-    prefix, columns = ("raw", scored.scores) if raw else ("llr", model.log_ratios(scored))
+    """Trials go through the systems and the back end a tile at a time, whatever the job count."""
+    tiles, work = list(_tiles(pairs)), []
+    for rows in tiles:
+        named, renumbered = np.unique(pairs[rows], return_inverse=True)
+        work.append(([speakers[index] for index in named], renumbered.reshape(-1, 2)))
+    columns: dict[str, np.ndarray] = defaultdict(lambda: np.empty(len(pairs)))
+    score = partial(_score_tile, model, raw)
+    for number, found in as_done(score, work, "Scoring", jobs, share_memory=True):
+        for name, values in found.items():
+            columns[f"{'raw' if raw else 'llr'}_{name}"][tiles[number]] = values
     return ScoreTable(
-        [trial.enroll for trial in trials],
-        [trial.test for trial in trials],
-        {f"{prefix}_{name}": values for name, values in columns.items()},
+        [trial.enroll for trial in trials], [trial.test for trial in trials], dict(columns)
     )
+
+
+def _tiles(pairs: np.ndarray) -> Iterator[np.ndarray]:
+    for band in in_blocks(np.arange(len(pairs)), pairs[:, 0], TILE[0]):
+        yield from in_blocks(band, pairs[:, 1], TILE[1])
+
+
+def _score_tile(
+    model: Model, raw: bool, speakers: Sequence[Speaker], pairs: np.ndarray
+) -> dict[str, np.ndarray]:
+    scored = model.trials(speakers, pairs)
+    return scored.scores if raw else model.log_ratios(scored)

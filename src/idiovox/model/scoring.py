@@ -5,8 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from idiovox.systems.base import Profile, System
+from idiovox.systems.examples.search import ExampleSystem
+from idiovox.systems.examples.stretched import StretchedSystem
 
-BLOCK = 32  # enrolments at a time
+BLOCK = 128  # enrolments at a time
 MOST_TESTS = 512  # in one call, which bounds a system's working memory
 
 
@@ -17,21 +19,26 @@ def score_pairs(
     present = np.array([profile is not None for profile in profiles], bool)
     novelty = np.array([np.resize((each or {}).get("novelty", 0), 2) for each in profiles], float)
     scores = np.full(len(pairs), np.nan)
+    # A search pays for each pair in full, where the rest get a matrix from one product.
+    least_used = 0.85 if isinstance(system, ExampleSystem | StretchedSystem) else 0.1
 
     def fill(rows: np.ndarray, may_split: bool) -> None:
         enrolments, down = np.unique(pairs[rows, 0], return_inverse=True)
         tests, across = np.unique(pairs[rows, 1], return_inverse=True)
-        if may_split and len(rows) < len(enrolments) * len(tests) / 3:
-            for each in range(len(enrolments)):  # a whole matrix would be mostly wasted
+        if may_split and len(rows) < least_used * len(enrolments) * len(tests):
+            for each in range(len(enrolments)):  # a whole matrix would cost more
                 fill(rows[down == each], False)
             return
         ours, theirs = ([p for i in side if (p := profiles[i])] for side in (enrolments, tests))
         blocks = [theirs[start : start + MOST_TESTS] for start in range(0, len(theirs), MOST_TESTS)]
         scores[rows] = np.hstack([system.score(ours, block) for block in blocks])[down, across]
 
-    wanted = np.flatnonzero(present[pairs].all(axis=1))
-    wanted = wanted[pairs[wanted, 0].argsort(kind="stable")]
-    starts = np.unique(pairs[wanted, 0], return_index=True)[1][::BLOCK]
-    for rows in np.split(wanted, starts)[1:]:
+    for rows in in_blocks(np.flatnonzero(present[pairs].all(axis=1)), pairs[:, 0], BLOCK):
         fill(rows, True)
     return scores, novelty[pairs]
+
+
+def in_blocks(rows: np.ndarray, keys: np.ndarray, size: int) -> list[np.ndarray]:
+    """Split `rows` so that each block holds at most `size` different `keys[row]`."""
+    rows = rows[keys[rows].argsort(kind="stable")]
+    return np.split(rows, np.unique(keys[rows], return_index=True)[1][::size])[1:]

@@ -1,0 +1,86 @@
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+from made_up_corpus import small_model
+from mortal import name_or_die, worker_id
+from synthetic import synthetic_analysis
+
+from idiovox import parallel
+from idiovox.errors import SetupError
+from idiovox.model import batch
+from idiovox.model.sides import run_batch
+from idiovox.recording import Recording, Trial
+
+
+def test_a_dead_worker_costs_only_the_file_that_kills_it(tmp_path):
+    names, errors = ["a", "once", "b", "c", "poison", "d"], []
+    work = [(Recording(tmp_path / name),) for name in names]
+    found = run_batch(name_or_die, work, "Analysing", 2, errors.append)
+    assert found == ["a", "once", "b", "c", None, "d"]
+    assert (tmp_path / "once.died").exists()
+    assert [str(error).partition(":")[0] for error in errors] == [str(tmp_path / "poison")]
+
+
+def test_a_death_that_no_file_explains_is_one_plain_error():
+    with pytest.raises(SetupError, match="a worker died twice while training"):
+        parallel.run_all(os._exit, [(1,), (1,)], "Training", 2)
+
+
+def test_workers_start_only_for_what_is_not_cached():
+    work = [(number,) for number in range(4)]
+    assert os.getpid() not in run_batch(worker_id, work, "Analysing", 2, None)
+    assert set(run_batch(worker_id, work, "Analysing", 2, None)) == {os.getpid()}
+    assert run_batch(worker_id, [*work, (4,)], "Analysing", 2, None)[-1] != os.getpid()
+
+
+def test_a_log_gets_plain_lines_on_long_work_only(monkeypatch, capsys):
+    assert list(parallel.with_progress("ab", "Scoring", 2)) == ["a", "b"]
+    assert capsys.readouterr().err == ""
+    monkeypatch.setattr(parallel, "SECONDS_BETWEEN_LINES", 0)
+    list(parallel.with_progress("ab", "Scoring", 2))
+    assert capsys.readouterr().err == "Scoring: 1 of 2\nScoring: 2 of 2\n"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="signals a process group")
+def test_ctrl_c_stops_the_workers_without_a_traceback(tmp_path):
+    marks = [tmp_path / "a", tmp_path / "b"]
+    program = f"""
+import signal, mortal
+from idiovox import cli, parallel
+signal.signal(signal.SIGINT, signal.default_int_handler)
+@cli.app.command()
+def slow():
+    parallel.run_all(mortal.wait, {[(str(mark),) for mark in marks]}, "Waiting", 2)
+cli.main()
+"""
+    command = [sys.executable, "-c", program, "slow"]
+    options = {"cwd": Path(__file__).parent, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, start_new_session=True, **options) as process:
+        while process.poll() is None and not all(mark.exists() for mark in marks):
+            time.sleep(0.05)
+        os.killpg(process.pid, signal.SIGINT)  # as a terminal does
+        errors = process.communicate(timeout=30)[1]  # ends once the workers have too
+    assert process.returncode in (1, 130)
+    assert errors.strip() in ("", "Aborted.", "Aborted!")
+
+
+@pytest.mark.parametrize("raw", [False, True])
+def test_tiles_give_the_untiled_scores_at_any_job_count(monkeypatch, raw):
+    monkeypatch.setattr(batch, "TILE", (3, 4))
+    model = small_model()
+    speakers = [model.speaker([synthetic_analysis(50 + n, 0, 12 if n else 1)]) for n in range(10)]
+    pairs = np.random.default_rng(0).integers(10, size=(120, 2))
+    trials = [Trial(str(first), str(second)) for first, second in pairs]
+    one, three = (batch.score_table(model, trials, speakers, pairs, raw, jobs) for jobs in (1, 3))
+    whole = model.trials(speakers, pairs)
+    expected = whole.scores if raw else model.log_ratios(whole)
+    assert [name.partition("_")[2] for name in one.columns] == list(expected)
+    for name, values in zip(one.columns, expected.values(), strict=True):
+        np.testing.assert_array_equal(one.columns[name], three.columns[name])
+        np.testing.assert_allclose(one.columns[name], values, atol=1e-9)
