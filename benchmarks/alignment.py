@@ -52,5 +52,5 @@ def report(front_end: FrontEnd, data: Path, work: Path, conditions: Sequence[str
     for condition in conditions:
         moved = np.abs(times_of(evaluation_entries(data, work, condition))[:, 0] - clean)
         print(
-            f"| {condition}: start within 50 ms of clean | {np.mean(moved < TOLERANCE + 1e-6):.2%} |"
+            f"| {condition}: within 50 ms of clean | {np.mean(moved < TOLERANCE + 1e-6):.2%} |"
         )

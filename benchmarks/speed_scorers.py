@@ -145,9 +145,7 @@ def race_mixtures(rng, components, features, count, speakers):
 def main():
     warnings.simplefilter("ignore", ConvergenceWarning)
     rng = np.random.default_rng(0)
-    print(
-        "| task | scikit-learn's way | its seconds | ours | speed-up | relative difference |"
-    )
+    print("| task | scikit-learn's way | its seconds | ours | speed-up | relative difference |")
     print("| --- | --- | --- | --- | --- | --- |")
     with threadpool_limits(1):
         race_svms(rng, size=300, features=10_000, speakers=200)

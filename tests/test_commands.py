@@ -170,3 +170,21 @@ def test_help_loads_nothing_heavy():
 )
 def test_the_verbal_scale(log10_lr, words):
     assert verbal(log10_lr) == words
+
+
+@pytest.mark.parametrize("transcript", ["auto", "none"])
+def test_one_text_in_another_voice_is_no_likeness_of_style(examples, transcript):
+    original = examples / "anna-1.opus"
+    faster = (read_audio(original), 19000)
+    words = original.with_suffix(".txt") if transcript == "auto" else "none"
+    evidence = idiovox.compare(original, faster, transcript_a=words, transcript_b=words)
+    assert any("share their text" in warning for warning in evidence.warnings)
+    assert evidence.log10_lr["style"] < 0.3
+
+
+def test_a_copy_is_pointed_out(examples):
+    original = examples / "anna-1.opus"
+    evidence = idiovox.compare(
+        original, (read_audio(original)[80_000:] / 3, 16000), transcript="none"
+    )
+    assert any("copy" in warning for warning in evidence.warnings)

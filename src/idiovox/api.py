@@ -8,8 +8,8 @@ from typing import Any
 
 from idiovox.analysis import Analysis
 from idiovox.case import compare_case
-from idiovox.embeddings import embedders_for
 from idiovox.cluster import on_cluster
+from idiovox.embeddings import embedders_for
 from idiovox.errors import InputError
 from idiovox.evidence import Evidence
 from idiovox.formats.scores import ScoreTable, join_trials, read_scores

@@ -37,3 +37,9 @@ def test_side_information_is_never_extrapolated():
     fusion = Fusion.fit(gaussian_scores(side[:, 0])[:, None], IS_TARGET, side)
     near, far = fusion.apply(np.ones((2, 1)), np.array([[2.0], [200.0]]))
     assert near == far
+
+
+def test_a_few_separable_trials_give_modest_ratios():
+    scores = np.r_[np.linspace(1, 2, 20), np.linspace(-2, -1, 20)][:, None]
+    fused = Fusion.fit(scores, scores[:, 0] > 0).apply(np.array([[1.5]]))
+    assert fused == pytest.approx(np.log(21), abs=0.2)  # Laplace's rule of succession

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 import soundfile
 
-from idiovox.formats.audio import read_audio
+from idiovox.formats.audio import audio_blocks, read_audio
+from idiovox.frontend import source
 from idiovox.frontend.source import Source
 from idiovox.frontend.spectrum import levelled
 from idiovox.recording import Recording, Selection
@@ -22,3 +23,11 @@ def test_only_one_channel_is_held(tmp_path, chosen):
     tracemalloc.stop()
     np.testing.assert_array_equal(samples, levelled(whole[:, 5]))
     assert peak < 0.8 * whole.nbytes
+
+
+def test_an_analysis_decodes_its_audio_once(model, examples, monkeypatch, tmp_path):
+    opened = []
+    monkeypatch.setenv("IDIOVOX_CACHE", str(tmp_path))
+    monkeypatch.setattr(source, "audio_blocks", lambda p: opened.append(p) or audio_blocks(p))
+    model.analyse(Recording(examples / "anna-1.opus"))
+    assert len(opened) == 1

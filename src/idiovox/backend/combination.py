@@ -46,7 +46,7 @@ class Backend:
     calibrations: dict[str, Calibration]
     combinations: dict[str, Combination]
     bounds: dict[str, tuple[float, float]]  # natural log, for each answer and system
-    style: tuple[str, ...]  # the systems that the same text would mislead
+    style: tuple[str, ...]  # the systems that the same text would mislead most
 
     @classmethod
     def fit(
@@ -127,8 +127,8 @@ class Backend:
                 1 - CHANNEL_DOUBT * calibration.shared_channel(trials)
             )
             ratio = slope * trials.scores[name] + offset
-            if name in self.style:
-                trust = trust * np.where(ratio > 0, 1 - (2 * trials.shared_text).clip(max=1), 1)
+            same_text = (2 * trials.shared_text).clip(max=1) * (1 if name in self.style else 0.5)
+            trust = trust * np.where(ratio > 0, 1 - same_text, 1)
             trust = trusts[name] = np.where(np.isnan(ratio), np.nan, trust if cautious else 1)
             systems[name] = Linear({name: trust * slope}, trust * offset)
         answers = {

@@ -47,16 +47,20 @@ class Fusion:
         design, scores = _design(side, *scaling), np.nan_to_num(scores)
         signs = np.where(is_target, 1.0, -1.0)
         masses = np.where(is_target, 0.5 / is_target.sum(), 0.5 / (~is_target).sum())
-        # The constants are held back a little too, so that separable scores give finite weights.
+        # Platt's soft labels: a few trials that happen to separate can't justify a steep slope.
+        doubts = 1 / (2 + np.where(is_target, is_target.sum(), (~is_target).sum()))
         penalties = np.r_[caution / 200, np.full(side.shape[1], caution)][:, None]
 
         def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
             parameters = flat.reshape(design.shape[1], -1)
             linear = design @ parameters
             margins = signs * ((_softplus(linear[:, 1:]) * scores).sum(axis=1) + linear[:, 0])
-            pull = (-masses * signs * expit(-margins))[:, None]
+            pull = (masses * signs * (doubts - expit(-margins)))[:, None]
             gradient = design.T @ np.hstack([pull, pull * scores * expit(linear[:, 1:])])
-            cost = masses @ _softplus(-margins) + (penalties * parameters**2).sum()
+            cost = (
+                masses @ (_softplus(-margins) + doubts * margins)
+                + (penalties * parameters**2).sum()
+            )
             return cost, (gradient + 2 * penalties * parameters).ravel()
 
         start = np.zeros((design.shape[1], 1 + scores.shape[1]))

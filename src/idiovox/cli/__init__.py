@@ -17,6 +17,7 @@ for module in (
     "audit",
     "serve",
     "storage",
+    "embeddings",
 ):
     import_module(f"idiovox.cli.{module}")
 

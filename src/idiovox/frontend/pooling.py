@@ -9,7 +9,9 @@ def state_means(track: np.ndarray, bounds: np.ndarray) -> np.ndarray:
     lengths = np.diff(bounds).ravel()
     states = np.repeat(np.arange(len(lengths)), lengths)
     frames = np.arange(len(states)) + (bounds[:, :3].ravel() - lengths.cumsum() + lengths)[states]
-    means = group_sums(states, track[frames].astype(np.float32, copy=False), len(lengths)) / lengths[:, None].astype(np.float32)
+    means = group_sums(
+        states, track[frames].astype(np.float32, copy=False), len(lengths)
+    ) / lengths[:, None].astype(np.float32)
     return means.reshape(len(bounds), 3 * track.shape[1])
 
 

@@ -73,6 +73,8 @@ class Source:
         return samples
 
     def release_samples(self) -> None:
+        """Both stages here run first, as either would decode the audio again, and hold it."""
+        _ = self.tracks, self.talkers
         self.__dict__.pop("samples", None)
 
     @cached_property
@@ -111,7 +113,8 @@ class Source:
                 raise InputError(f"{name}: there is no channel {channel + 1}; it has {count}")
             kept += block[:, channel].tobytes()
             if count > 1:
-                rows = np.hstack([block.T] if rest is None else [rest, block.T])
+                rows = np.ascontiguousarray(block.T)
+                rows = rows if rest is None else np.hstack([rest, rows])
                 whole, rest = np.hsplit(rows, [rows.shape[1] // HOP * HOP])
                 powers.append(whole.reshape(count, -1, HOP).var(axis=2))
         samples = np.frombuffer(kept, np.float32)

@@ -45,6 +45,7 @@ def from_sketches(layout: str, records: Sequence[bytes], systems: Iterable[str])
             },
             circumstances,
             NO_PHRASES,
+            NO_PHRASES,
         )
         for row, circumstances in enumerate(table["circumstances"])
     ]

@@ -1,7 +1,7 @@
 """A speaker as a model sees them: one profile for each system, from one or more recordings."""
 
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -17,6 +17,8 @@ from idiovox.systems.words import word_grams
 
 LEAST_SPEECH_SECONDS = 3.0
 PHRASE_WORDS = 4  # two texts that share many phrases this long are the same text
+# The phone loop errs so often that two readings of one text share only about a tenth of such runs.
+RUN_PHONES, SURVIVING_RUNS = 8, 0.1
 
 
 def has_enough(analyses: Sequence[Analysis]) -> bool:
@@ -31,19 +33,28 @@ class Speaker:
     profiles: Mapping[str, Profile | None]
     circumstances: np.ndarray
     phrases: np.ndarray  # checksums, which can't be read back as text
+    runs: np.ndarray  # the same, of runs of phones
 
     @classmethod
     def of(cls, analyses: Sequence[Analysis], systems: Mapping[str, System]) -> Self:
         enough = has_enough(analyses)
         phrases = {p for each in analyses for p in word_grams(each.words.tolist(), [PHRASE_WORDS])}
+        phones = [each.phones.astype(np.uint8).tobytes() for each in analyses]
         return cls(
             {
                 name: system.profile(analyses) if enough else None
                 for name, system in systems.items()
             },
             np.array(circumstances(analyses)),
-            np.sort(np.array([zlib.crc32(phrase.encode()) for phrase in phrases], np.uint32)),
+            _checksums(phrase.encode() for phrase in phrases),
+            _checksums(
+                p[n : n + RUN_PHONES] for p in phones for n in range(len(p) - RUN_PHONES + 1)
+            ),
         )
+
+
+def _checksums(pieces: Iterable[bytes]) -> np.ndarray:
+    return np.unique(np.fromiter(map(zlib.crc32, pieces), np.uint32))
 
 
 def score_speakers(
@@ -54,9 +65,22 @@ def score_speakers(
     for name, system in systems.items():
         profiles = [speaker.profiles[name] for speaker in speakers]
         scores[name], novelty[name] = score_pairs(system, profiles, pairs)
-    phrases = [set(speaker.phrases.tolist()) for speaker in speakers]
-    shared = np.array([len(phrases[first] & phrases[second]) for first, second in pairs.tolist()])
-    fewer = np.array([len(each) for each in phrases])[pairs].min(axis=1)
     known = np.array([speaker.circumstances for speaker in speakers])
-    # Stock phrases recur in any two texts.
-    return ScoredTrials(known[pairs], scores, novelty, (shared / fewer.clip(1) - 0.03).clip(0))
+    return ScoredTrials(known[pairs], scores, novelty, _shared_text(speakers, pairs))
+
+
+def _shared_text(speakers: Sequence[Speaker], pairs: np.ndarray) -> np.ndarray:
+    """By words where both sides have them, and else by phones. Stock phrases recur in any text."""
+    shared = _overlap([speaker.phrases for speaker in speakers], pairs) - 0.03
+    wordless = np.array([not len(speaker.phrases) for speaker in speakers])[pairs].any(axis=1)
+    if wordless.any():
+        by_phones = _overlap([speaker.runs for speaker in speakers], pairs[wordless], spared=3)
+        shared[wordless] = (by_phones - 0.01) / SURVIVING_RUNS
+    return shared.clip(0, 1)
+
+
+def _overlap(checksums: Sequence[np.ndarray], pairs: np.ndarray, spared: int = 0) -> np.ndarray:
+    """The share of each pair's smaller set that the other has too, less `spared` members."""
+    sets = [set(each.tolist()) for each in checksums]
+    shared = np.array([len(sets[first] & sets[second]) for first, second in pairs.tolist()])
+    return (shared - spared) / np.array([len(each) for each in sets])[pairs].min(axis=1).clip(1)

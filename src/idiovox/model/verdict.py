@@ -67,6 +67,6 @@ def limits(
     if strange:
         yield f"unlike the training data for {', '.join(strange)}: shrunk or left out"
     if trials.shared_text[0] > 0.1:
-        yield "the recordings share their text, so likeness of style was discounted"
+        yield "the recordings share their text, so likeness was discounted"
     if ratios["overall"][0] in backend.bounds["overall"]:
         yield "the ratio is capped at the strongest that the model's validation supports"

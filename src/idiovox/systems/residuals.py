@@ -26,7 +26,7 @@ HABITS = {"timing": "timing of", "articulation": "pronunciation of", "spectrum":
 
 
 def contexts(analysis: Analysis) -> list[np.ndarray]:
-    """For each phone, codes of: itself; it and its position; its left, its right, both neighbours."""
+    """Codes of each phone: alone, with its position, and with either and both neighbours."""
     phones, words = analysis.phones.astype(np.int64), analysis.phone_words
     ends = np.append(analysis.bounds[1:, 0] - analysis.bounds[:-1, 3] >= SHORTEST_PAUSE, True)
     left = np.where(np.roll(ends, 1), PAUSE, np.roll(phones, 1))
