@@ -51,6 +51,4 @@ def report(front_end: FrontEnd, data: Path, work: Path, conditions: Sequence[str
     clean = times_of(evaluation_entries(data, work))[:, 0]
     for condition in conditions:
         moved = np.abs(times_of(evaluation_entries(data, work, condition))[:, 0] - clean)
-        print(
-            f"| {condition}: within 50 ms of clean | {np.mean(moved < TOLERANCE + 1e-6):.2%} |"
-        )
+        print(f"| {condition}: within 50 ms of clean | {np.mean(moved < TOLERANCE + 1e-6):.2%} |")

@@ -41,13 +41,13 @@ class Run(NamedTuple):
         return f"{self.cpu:.2f} s CPU, {self.wall:.2f} s elapsed, {self.gigabytes:.2f} GB"
 
 
-def run(*arguments: object, cache: Path | None = None) -> Run:
+def run(*arguments: object, cache: Path | None = None, accepted: tuple[int, ...] = (0,)) -> Run:
     environment = os.environ | ONE_THREAD | ({"IDIOVOX_CACHE": str(cache)} if cache else {})
     start, command = time.monotonic(), [sys.executable, *map(str, arguments)]
     process = subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True)
     output = process.stdout.read()
     _, status, usage = os.wait4(process.pid, 0)
-    if status:
+    if os.waitstatus_to_exitcode(status) not in accepted:
         raise SystemExit(f"{command} failed")
     peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     return Run(usage.ru_utime + usage.ru_stime, time.monotonic() - start, peak / 1e9, output)
@@ -107,7 +107,9 @@ def score(corpus: Path, work: Path, recordings: int, trials: int) -> None:
     chosen = np.random.default_rng(0).choice(recordings**2, trials, replace=False)
     np.savetxt(work / "trials", np.column_stack(np.divmod(chosen, recordings)), "r%d")
     files = (work / "all.csv", "--trials", work / "trials", "-o", work / "scores.tsv")
-    result = run("-m", "idiovox", "score", *files, "--jobs", 1)
+    result = run(
+        "-m", "idiovox", "score", *files, "--jobs", 1, accepted=(0, 1)
+    )  # 1: a file refused
     print(f"{trials:,} random trials among {recordings:,} recordings, one job: {result}")
 
 
