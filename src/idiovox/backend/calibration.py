@@ -11,18 +11,22 @@ from idiovox.stored import stored
 
 UNUSUAL_PERCENT = 0.5  # of held-out speech at either end, which is not trusted in full
 WORDS_STRICTNESS = 3.0  # word habits change with the kind of talk far more than voices do
+OF_AMOUNT = 3
 LEAST_TRUST = 0.02  # below it the system abstains
 
 
 def side_information(measures: np.ndarray) -> np.ndarray:
-    """Symmetric features from (trials, 2, measures). The first measure is the log amount."""
+    """Symmetric features from (trials, 2, measures). The first measure is the log amount.
+
+    The first `OF_AMOUNT` features depend on it alone.
+    """
     if not measures.shape[2]:
         return measures[:, 0]
     measures = np.nan_to_num(measures)
     # Two noisy estimates are compared, so their amounts combine harmonically.
     amount = -np.logaddexp(-measures[:, 0, 0], -measures[:, 1, 0])
     means, gaps = measures.mean(axis=1), np.abs(measures[:, 0] - measures[:, 1])
-    return np.column_stack([amount, np.exp(-amount / 2), means[:, 1:], gaps])
+    return np.column_stack([amount, np.exp(-amount / 2), gaps, means[:, 1:]])
 
 
 @stored("novelty-scale")
@@ -93,7 +97,7 @@ class Calibration:
         design = np.hstack([shared[:, None] * shares, shares, -shares])[~is_target]
         partial = replace(partial, inflation=nnls(design, scores[~is_target])[0][:2])
         corrected = scores - partial._correction(trials)
-        fusion = Fusion.fit(corrected[:, None], is_target, partial._side(trials))
+        fusion = Fusion.fit(corrected[:, None], is_target, partial._side(trials), trusted=OF_AMOUNT)
         return replace(partial, fusion=fusion)
 
     def terms(self, trials: ScoredTrials) -> tuple[np.ndarray, np.ndarray]:

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from idiovox.backend.bound import elub
-from idiovox.backend.calibration import Calibration, side_information
+from idiovox.backend.calibration import OF_AMOUNT, Calibration, side_information
 from idiovox.backend.circumstances import OF_SOUND, OF_WORDS
 from idiovox.backend.fusion import Fusion
 from idiovox.backend.trials import ScoredTrials, Validation
@@ -18,6 +18,8 @@ from idiovox.stored import stored
 ADDED_WEIGHT = 0.5
 # A shared odd channel's effect is corrected only on average, so this share of the ratio goes too.
 CHANNEL_DOUBT = 0.6
+# The phone loop errs alike on both sides of a bad line, and few held-out trials are of that kind.
+WORDLESS_DOUBT = 0.3
 
 
 class Linear(NamedTuple):
@@ -89,7 +91,10 @@ class Backend:
             if fused:
                 side = side_information(main.trials.measures(measures(main)))
                 fusion = Fusion.fit(
-                    np.column_stack([ratios[n] for n in fused]), main.is_target, side
+                    np.column_stack([ratios[n] for n in fused]),
+                    main.is_target,
+                    side,
+                    trusted=OF_AMOUNT,
                 )
             if members:
                 combinations[answer] = Combination(fused, added, measures(main), fusion)
@@ -120,6 +125,7 @@ class Backend:
     def linear(self, trials: ScoredTrials, cautious: bool = True) -> dict[str, Linear]:
         """Each ratio before its bound. Systems that the trials lack are left out."""
         systems, trusts = {}, {}
+        wordless = np.nan_to_num(1 - trials.measures(["share_in_words"]).max(axis=(1, 2)))
         for name in (name for name in self.calibrations if name in trials.scores):
             calibration = self.calibrations[name]
             slope, offset = calibration.terms(trials)
@@ -128,7 +134,9 @@ class Backend:
             )
             ratio = slope * trials.scores[name] + offset
             same_text = (2 * trials.shared_text).clip(max=1) * (1 if name in self.style else 0.5)
-            trust = trust * np.where(ratio > 0, 1 - same_text, 1)
+            trust = trust * np.where(
+                ratio > 0, (1 - same_text) * (1 - WORDLESS_DOUBT * wordless), 1
+            )
             trust = trusts[name] = np.where(np.isnan(ratio), np.nan, trust if cautious else 1)
             systems[name] = Linear({name: trust * slope}, trust * offset)
         answers = {

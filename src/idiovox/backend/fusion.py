@@ -32,10 +32,12 @@ class Fusion:
         side: np.ndarray | None = None,
         *,
         caution: float = 1e-2,
+        trusted: int = 0,
     ) -> Self:
         """Minimise Cllr on (trials, scores), less `caution` times the squared side coefficients.
 
-        NaN scores add nothing to their trial.
+        The first `trusted` side features are hardly held back: unlike the rest, they can't stand
+        in for a speaker. NaN scores add nothing to their trial.
         """
         from scipy.optimize import minimize
         from scipy.special import expit
@@ -50,6 +52,7 @@ class Fusion:
         # Platt's soft labels: a few trials that happen to separate can't justify a steep slope.
         doubts = 1 / (2 + np.where(is_target, is_target.sum(), (~is_target).sum()))
         penalties = np.r_[caution / 200, np.full(side.shape[1], caution)][:, None]
+        penalties[1 : 1 + trusted] /= 100
 
         def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
             parameters = flat.reshape(design.shape[1], -1)

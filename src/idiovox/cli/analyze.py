@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from idiovox.cli.app import Jobs, ModelFile, Select, Transcript, app, batch
+from idiovox.cli.app import Cluster, Jobs, ModelFile, Select, Transcript, app, batch
 
 
 @app.command()
@@ -16,6 +16,7 @@ def analyze(
     transcript: Transcript = None,
     select: Select = None,
     jobs: Jobs = None,
+    cluster: Cluster = None,
 ) -> None:
     """Write a TextGrid of words, syllables and phones, and a CSV with a row a syllable."""
     from idiovox.annotate import annotate
