@@ -117,7 +117,8 @@ class PhoneResidualSettings:
         _, found = measure_background(spoken, self.background, tokens, "audio of speech")
         residuals = np.vstack([values for values, _ in found])
         every_context = np.hstack([codes for _, codes in found])
-        all_codes, effects = [], []
+        all_codes: list[np.ndarray] = []
+        effects = []
         for context in every_context:
             codes, groups, counts = np.unique(context, return_inverse=True, return_counts=True)
             prior = self.context_relevance if all_codes else 0
