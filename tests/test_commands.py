@@ -187,4 +187,25 @@ def test_a_copy_is_pointed_out(examples):
     evidence = idiovox.compare(
         original, (read_audio(original)[80_000:] / 3, 16000), transcript="none"
     )
-    assert any("copy" in warning for warning in evidence.warnings)
+    assert evidence.verdict.startswith("no evidence: one recording is a copy")
+
+
+def test_analyzing_again_keeps_corrections(run, examples, tmp_path):
+    command = "analyze", examples / "anna-1.opus", "-o", tmp_path
+    run(*command)
+    (grid := tmp_path / "anna-1.TextGrid").write_text("corrected")
+    assert "anna-1.TextGrid.1.bak" in run(*command).out
+    assert [path.read_text() for path in tmp_path.glob("*.bak")] == ["corrected"]
+    assert "ferry" in grid.read_text()
+
+
+@pytest.mark.parametrize("victim", ["corpus.csv", "trials"])
+def test_no_output_takes_the_place_of_an_input(run, examples, tmp_path, victim):
+    (tmp_path / "corpus.csv").write_text(f"id,path\na,{examples}/anna-1.opus\n")
+    (tmp_path / "trials").write_text("a a\n")
+    before = (output := tmp_path / victim).read_text()
+    assert (
+        run("score", tmp_path / "corpus.csv", "--trials", tmp_path / "trials", "-o", output).code
+        == 2
+    )
+    assert output.read_text() == before

@@ -1,12 +1,15 @@
 """Analysing many recordings into a folder of TextGrids and syllable tables."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 
 from idiovox.errors import InputError
 from idiovox.export import write_analysis
 from idiovox.formats.fields import listed
+from idiovox.formats.files import atomic_write, reading
 from idiovox.formats.rttm import write_rttm
 from idiovox.formats.transcript import is_transcript
 from idiovox.frontend.pipeline import FrontEnd
@@ -39,7 +42,7 @@ def annotate(
     if transcript and isinstance(as_transcript(transcript), Path) and len(named) > 1:
         raise InputError(f"{transcript}: one transcript can't serve {len(named)} recordings")
     if repeated := [
-        name for name, count in Counter(n.lower() for n, _ in named).items() if count > 1
+        name for name, uses in Counter(n.lower() for n, _ in named).items() if uses > 1
     ]:
         raise InputError(
             f"several recordings are named {listed(repeated)}, so one would overwrite another"
@@ -66,15 +69,33 @@ def _annotate(front_end: FrontEnd, recording: Recording, folder: Path, name: str
         raise InputError(f"{grid}: this is the recording's own TextGrid; write to another folder")
     heard = front_end.hear(recording)
     analysis = heard.selected()
-    write_analysis(analysis, folder, name)
     notes = [f"{grid}: {analysis.speech_seconds:.0f} s of speech, {len(analysis.words)} words"]
-    # Selected times may come from an RTTM file in this very place, and leave no voice to choose.
-    if not recording.selection.spans:
-        turns = {voice.name or f"voice{voice.number}": voice.spans for voice in heard.voices}
-        notes += _write_turns(folder / f"{name}.rttm", name, turns, recording)
-        if len(heard.voices) > 1 and not recording.selection.voice:
-            notes.append(f"{len(heard.voices)} voices together: {listing(heard.voices)}")
+    with _earlier_kept([folder / f"{name}.{kind}" for kind in ("TextGrid", "csv", "rttm")], notes):
+        write_analysis(analysis, folder, name)
+        # Selected times may come from an RTTM file in this place, and leave no voice to choose.
+        if not recording.selection.spans:
+            turns = {voice.name or f"voice{voice.number}": voice.spans for voice in heard.voices}
+            notes += _write_turns(folder / f"{name}.rttm", name, turns, recording)
+            if len(heard.voices) > 1 and not recording.selection.voice:
+                notes.append(f"{len(heard.voices)} voices together: {listing(heard.voices)}")
     return "; ".join((*notes, *analysis.warnings))
+
+
+@contextmanager
+def _earlier_kept(paths: Sequence[Path], notes: list[str]) -> Iterator[None]:
+    """Earlier output may hold corrections, so a file that changes stays under a numbered name."""
+    copies = {}
+    for path in (each for each in paths if each.is_file() and each.stat().st_size):
+        names = (path.with_name(f"{path.name}.{number}.bak") for number in count(1))
+        copies[path] = next(name for name in names if not name.exists())
+        with reading(path), atomic_write(copies[path], private=True) as file:
+            file.write(path.read_bytes())
+    yield
+    for path, copy in copies.items():
+        if path.read_bytes() == copy.read_bytes():
+            copy.unlink()
+        else:
+            notes.append(f"the earlier {path.name} differed, and is now {copy.name}")
 
 
 def _write_turns(

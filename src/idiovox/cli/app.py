@@ -9,6 +9,8 @@ from typing import Annotated
 
 import typer
 
+from idiovox.errors import InputError
+
 app = typer.Typer(
     add_completion=False,
     no_args_is_help=True,
@@ -75,6 +77,12 @@ def _root(
 
 def complain(error: Exception) -> None:
     print(f"idiovox: {error}", file=sys.stderr)
+
+
+def spare_inputs(output: Path, *inputs: Path | None) -> None:
+    """Refuse, before any work, an output that would take the place of an input."""
+    if output.exists() and any(each and each.exists() and each.samefile(output) for each in inputs):
+        raise InputError(f"{output}: this is one of the inputs; write to another file")
 
 
 def print_json(value: object) -> None:

@@ -92,19 +92,20 @@ def describe(evidence: "Evidence") -> str:
 
     lines = [f"{evidence.verdict[0].upper()}{evidence.verdict[1:]}.", ""]
     if evidence.log10_lr["overall"] is not None:
-        lines.append(f"{'':14}{'log10 LR':>9}  likelihood ratio")
+        lines.append(f"{'':16}{'log10 LR':>9}  likelihood ratio")
         for position, (name, value) in enumerate(evidence.log10_lr.items()):
             label = name if position < 3 else f"  {name}"
+            lines += ["by system:"] * (position == 3)
             lines.append(
-                f"{label:14}{'':9}  no score"
+                f"{label:16}{'':9}  no score"
                 if value is None
-                else f"{label:14}{value:+9.2f}  {spell_ratio(value)}"
+                else f"{label:16}{value:+9.2f}  {spell_ratio(value)}"
             )
         lines.append("")
     if evidence.reasons:
         lines += [*_reasons(evidence), ""]
     for each in evidence.recordings:
-        speech = f"{each.speech_seconds:.0f} s of speech, " if each.speech_seconds else ""
+        speech = f"{each.speech_seconds:.1f} s of speech, " if each.speech_seconds else ""
         words = (
             "no transcript"
             if each.transcript == "none"

@@ -17,8 +17,10 @@ from idiovox.cli.app import (
     app,
     batch,
     print_json,
+    spare_inputs,
 )
 
+LEAST_TRIALS = 30
 CORPUS_HELP = "A CSV manifest, a Kaldi data directory, or a folder with one subfolder a speaker."
 
 
@@ -33,6 +35,7 @@ def train(
     cluster: Cluster = None,
 ) -> None:
     """Train and calibrate a model on labelled recordings."""
+    spare_inputs(output, *corpora, Path(recipe))
     with batch() as on_error:
         model = idiovox.train(
             corpora,
@@ -69,8 +72,10 @@ def score(
     from idiovox.inputs import as_entries, as_model
     from idiovox.model.overlap import overlap_note
 
-    loaded = as_model(model)
     entries = [entry for each in (corpus, test_corpus) if each for entry in as_entries(each)]
+    audio = (entry.recording.path for entry in entries)
+    spare_inputs(output, corpus, test_corpus, trials, model, enrolments, *audio)
+    loaded = as_model(model)
     with batch() as on_error:
         table = idiovox.score(
             corpus,
@@ -98,6 +103,9 @@ def evaluate(
     """Measure EER, DCF and Cllr, with 95% intervals from a bootstrap over speakers."""
     results = idiovox.evaluate(scores, trials=trials, plots=plots)
     print_json(results) if as_json else print(_table(results))
+    counts = next(iter(results.values()))["counts"]
+    if min(counts["targets"], counts["impostors"]) < LEAST_TRIALS:
+        note(f"with under {LEAST_TRIALS} trials of a kind, the intervals are too narrow to trust")
 
 
 def _table(results: dict[str, dict[str, Any]]) -> str:

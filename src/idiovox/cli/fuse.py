@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from idiovox.cli.app import CorpusTranscript, Jobs, ModelFile, app, batch
+from idiovox.cli.app import CorpusTranscript, Jobs, ModelFile, app, batch, spare_inputs
 from idiovox.cli.corpus import CORPUS_HELP, aligned, note
 from idiovox.cli.lists import WithLists
 
@@ -24,6 +24,7 @@ def fuse(
     from idiovox import fusing
     from idiovox.formats.scores import write_scores
 
+    spare_inputs(output, *scores, *train, trials)
     write_scores(output, fusing.fuse(scores, train=train, trials=trials, on_note=note))
 
 
@@ -40,6 +41,7 @@ def adapt(
     from idiovox import adapting
     from idiovox.inputs import as_model
 
+    spare_inputs(output, corpus, model)
     base = as_model(model)
     with batch() as on_error:
         adapted = adapting.adapt(

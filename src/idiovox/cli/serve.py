@@ -19,7 +19,7 @@ def serve(
 ) -> None:
     """Compare two recordings on a web page that only this computer can reach."""
     if not find_spec("flask"):
-        raise SetupError("the web page needs the `web` extra, which installs Flask")
+        raise SetupError('the web page needs the `web` extra: in the clone, pip install ".[web]"')
     from idiovox.web.server import local_server
 
     # These would otherwise end the process with no chance to erase an upload.

@@ -109,7 +109,7 @@ class Model:
             for recording, analysis in zip(*side, strict=True)
         )
         warnings = tuple(dict.fromkeys(limits(sides, trials, ratios, self.backend)))
-        words = verdict(log10_lr["overall"], sides, trials)
+        words = verdict(log10_lr["overall"], sides, trials, warnings)
         return Evidence(log10_lr, words, summaries, warnings, self.population)
 
 

@@ -16,10 +16,19 @@ LITTLE_SPEECH_SECONDS = 30
 NOISY_CLARITY = 26  # dB
 NARROW_TREBLE = -33  # dB
 
+COPY = "one recording is a copy of the other, whole or in part"
+
 NamedSide = tuple[str, Sequence[Analysis]]
 
 
-def verdict(log10_lr: float | None, sides: Sequence[NamedSide], trials: ScoredTrials) -> str:
+def verdict(
+    log10_lr: float | None,
+    sides: Sequence[NamedSide],
+    trials: ScoredTrials,
+    limited_by: Sequence[str],
+) -> str:
+    if log10_lr is not None and COPY in limited_by:
+        return f"no evidence: {COPY}, which by itself gives {verbal(log10_lr)}"
     if log10_lr is not None:
         return verbal(log10_lr)
     for name, analyses in sides:
@@ -46,17 +55,17 @@ def limits(
     if np.isnan(ratios["overall"][0]):
         return
     if any(is_copy(a, b) for a in sides[0][1] for b in sides[1][1]):
-        yield "one recording is a copy of the other, whole or in part, so the ratio is no evidence"
+        yield COPY
     first, second = known = [Circumstances(*row) for row in trials.circumstances[0]]
     for (name, _), each in zip(sides, known, strict=True):
         if (seconds := np.exp(each.log_seconds)) < LITTLE_SPEECH_SECONDS:
-            yield f"{name}: little speech ({seconds:.0f} s), so the evidence is weaker"
+            yield f"{name}: little speech ({int(seconds)} s)"
         if each.clarity < NOISY_CLARITY:
-            yield f"{name}: noise or echo, so the evidence is weaker"
+            yield f"{name}: noise or echo"
         if each.treble < NARROW_TREBLE:
             yield f"{name}: no high frequencies, as on a telephone line"
     if abs(first.treble - second.treble) > 20 or abs(first.clarity - second.clarity) > 15:
-        yield "the recordings differ in bandwidth or noise, so the evidence is weaker"
+        yield "the recordings differ in bandwidth or noise"
     if any(each.shared_channel(trials)[0] > 0.3 for each in backend.calibrations.values()):
         yield "the recordings seem to share a line, room or processing, so likeness was discounted"
     strange = [
@@ -65,7 +74,8 @@ def limits(
         if not (np.isnan(trials.scores[name][0]) or each.trust(trials)[0] > 0.8)
     ]
     if strange:
-        yield f"unlike the training data for {', '.join(strange)}: shrunk or left out"
+        names = ", ".join(f"`{name}`" for name in strange)
+        yield f"{names} counted little or nothing, as this speech is unlike the training data"
     if trials.shared_text[0] > 0.1:
         yield "the recordings share their text, so likeness was discounted"
     if ratios["overall"][0] in backend.bounds["overall"]:

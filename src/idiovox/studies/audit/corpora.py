@@ -42,7 +42,8 @@ def read_utterances(
     copies = {entry.id: entry.recording for entry in _read(paths[1])}
     if unlabelled := [entry.id for entry in originals if entry.speaker is None]:
         raise InputError(
-            f"{paths[0]}: each recording needs a speaker; {listed(unlabelled)} lack one"
+            f"{paths[0]}: each recording needs a speaker; {listed(unlabelled)} lack one. "
+            "Use one subfolder a speaker, or a manifest with a `speaker` column"
         )
     missing = [entry.id for entry in originals if entry.id not in copies]
     if len(missing) == len(originals):
