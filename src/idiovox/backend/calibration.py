@@ -12,6 +12,8 @@ from idiovox.stored import stored
 UNUSUAL_PERCENT = 0.5  # of held-out speech at either end, which is not trusted in full
 WORDS_STRICTNESS = 3.0  # word habits change with the kind of talk far more than voices do
 OF_AMOUNT = 3
+LEAST_SHARED_IMPOSTORS = 200
+USUAL_CHANNEL_PERCENT = 97
 LEAST_TRUST = 0.02  # below it the system abstains
 
 
@@ -73,6 +75,7 @@ class Calibration:
     channel: str | None  # the system that measures a shared channel
     inflation: np.ndarray  # what such a channel adds to a score, at the least and most amount
     fusion: Fusion | None = None  # None only while it is being fitted
+    usual_channel: float = 0.0  # the level up to which a shared channel goes undiscounted
 
     @classmethod
     def fit(
@@ -92,10 +95,18 @@ class Calibration:
         scale = NoveltyScale.fit(trials.measures([amount]).ravel(), novelty, strictness)
         partial = cls(system, amount, measures, scale, channel, np.zeros(2))
 
-        # Only impostors show what the channel adds: one speaker's recordings often share theirs.
         shares, shared = partial._by_amount(trials), partial.shared_channel(trials)
-        design = np.hstack([shared[:, None] * shares, shares, -shares])[~is_target]
-        partial = replace(partial, inflation=nnls(design, scores[~is_target])[0][:2])
+        if np.sum(held_out.same_channel[scored] & ~is_target) >= LEAST_SHARED_IMPOSTORS:
+            # Only impostors show what a channel adds: one speaker's recordings often share one.
+            design = np.hstack([shared[:, None] * shares, shares, -shares])[~is_target]
+            partial = replace(partial, inflation=nnls(design, scores[~is_target])[0][:2])
+        elif channel:
+            # With nothing to learn from, a channel odder than a speaker's own may explain it all.
+            ours, theirs = (
+                np.linalg.lstsq(shares[k], scores[k])[0] for k in (is_target, ~is_target)
+            )
+            usual = float(np.percentile(shared[is_target], USUAL_CHANNEL_PERCENT))
+            partial = replace(partial, inflation=(ours - theirs).clip(0), usual_channel=usual)
         corrected = scores - partial._correction(trials)
         fusion = Fusion.fit(corrected[:, None], is_target, partial._side(trials), trusted=OF_AMOUNT)
         return replace(partial, fusion=fusion)
@@ -113,7 +124,8 @@ class Calibration:
 
     def shared_channel(self, trials: ScoredTrials) -> np.ndarray:
         absent = np.zeros(len(trials.shared_text))
-        return np.nan_to_num(trials.scores.get(self.channel or "", absent))
+        shared = np.nan_to_num(trials.scores.get(self.channel or "", absent))
+        return (shared - self.usual_channel).clip(0) / max(1 - self.usual_channel, 0.1)
 
     def _novelty(self, trials: ScoredTrials) -> np.ndarray:
         amounts = trials.measures([self.amount])[..., 0]

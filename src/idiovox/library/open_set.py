@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from idiovox.evidence import Evidence, verbal
+from idiovox.model.verdict import COPY
 
 # A stranger's calibrated ratio passes 10 N at most once in 10 N trials (Markov's inequality), so
 # a search among N speakers fits a stranger to someone at most once in 10.
@@ -23,7 +24,7 @@ class Candidate:
         if (overall := evidence.log10_lr["overall"]) is None:
             return cls(speaker, evidence, None)
         if size > 1 and overall > 0:
-            note = f"found by a search among {size:,} speakers, so divide the ratio by {size:,}"
+            note = f"found by a search among {size:,} speakers, so it counts {size:,} times less"
             evidence = replace(evidence, warnings=(*evidence.warnings, note))
         return cls(speaker, evidence, round(overall - math.log10(size), 3) + 0.0)
 
@@ -58,6 +59,8 @@ def _verdict(candidates: Sequence[Candidate], size: int, log10_cap: float) -> st
     search = f"a search among {size:,} speaker{'s' * (size > 1)}"
     if best.log10_lr_searched is None:
         return best.evidence.verdict
+    if COPY in best.evidence.warnings:
+        return f"{best.speaker}: {best.evidence.verdict}"
     if len(fitting) > 1:
         return f"several fit, so none is singled out: {', '.join(fitting)}"
     if fitting:
