@@ -152,7 +152,8 @@ def test_chosen_pairs_match_the_whole_matrix(count):
 
 def test_teammates_are_held_out_together_and_serve_as_impostors():
     sides = [
-        replace(side, group=f"team {n // 6}") for n, side in enumerate(synthetic_sides(36, 2, 10))
+        replace(side, sex="f", group=f"team {n // 6}")
+        for n, side in enumerate(synthetic_sides(36, 2, 10))
     ]
     for fold in make_folds(sides, [], 3):
         groups = np.array([excerpt.sides[0].group for excerpt in fold.excerpts])

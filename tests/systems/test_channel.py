@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 from synthetic import synthetic_analysis, synthetic_sides
 
+from idiovox.systems.adaptation import adapt_system, measure_side
 from idiovox.systems.channel import ChannelSettings, texture
 
 
@@ -28,3 +29,12 @@ def test_what_lies_between_the_turns_has_no_effect():
     spectrum, energy = turns.spectrum.copy(), turns.energy.copy()
     spectrum[gap], energy[gap] = 9, 9
     assert np.array_equal(texture(replace(turns, spectrum=spectrum, energy=energy)), texture(turns))
+
+
+def test_after_adapting_the_users_own_channel_is_the_usual_one():
+    theirs = [replace(s, load=lambda s=s: smeared(s.load())) for s in synthetic_sides(20, 2, 10)]
+    systems = {"channel": ChannelSettings().fit(synthetic_sides(40, 3, 10))}
+    measured = {side: measure_side(systems, side)["channel"] for side in theirs}
+    system = adapt_system(systems["channel"], measured)
+    first, second = (system.profile([smeared(synthetic_analysis(n, 0, 30))]) for n in (100, 101))
+    assert system.score([first], [second])[0, 0] < 0.2

@@ -105,7 +105,7 @@ def describe(evidence: "Evidence") -> str:
     if evidence.reasons:
         lines += [*_reasons(evidence), ""]
     for each in evidence.recordings:
-        speech = f"{each.speech_seconds:.1f} s of speech, " if each.speech_seconds else ""
+        speech = f"{each.speech_seconds:.0f} s of speech, " if each.speech_seconds else ""
         words = (
             "no transcript"
             if each.transcript == "none"

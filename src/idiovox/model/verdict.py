@@ -59,7 +59,7 @@ def limits(
     first, second = known = [Circumstances(*row) for row in trials.circumstances[0]]
     for (name, _), each in zip(sides, known, strict=True):
         if (seconds := np.exp(each.log_seconds)) < LITTLE_SPEECH_SECONDS:
-            yield f"{name}: little speech ({int(seconds)} s)"
+            yield f"{name}: little speech ({seconds:.0f} s)"
         if each.clarity < NOISY_CLARITY:
             yield f"{name}: noise or echo"
         if each.treble < NARROW_TREBLE:

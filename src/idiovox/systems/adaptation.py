@@ -9,6 +9,7 @@ from idiovox.phones import PHONES
 from idiovox.scorers.neighbours import Bags, TypeNorms
 from idiovox.scorers.whitening import Whitening, unit
 from idiovox.systems.base import Side, System, pooled_vector, spread_over_speakers
+from idiovox.systems.channel import ChannelLikeness, texture
 from idiovox.systems.cosine import CosineSystem
 from idiovox.systems.examples import StretchedSystem
 
@@ -29,6 +30,8 @@ def measure_side(systems: Mapping[str, System], side: Side) -> dict[str, Measure
     for name, system in systems.items():
         if isinstance(system, CosineSystem):
             found[name] = pooled_vector(system.features, analyses)
+        elif isinstance(system, ChannelLikeness):
+            found[name] = texture(analyses[0])
         elif isinstance(system, StretchedSystem):
             vectors, phones = system.settings.tokens(analyses)
             projected = system.metric.project(vectors, phones)
@@ -47,8 +50,10 @@ def adapt_system(system: System, measured: Mapping[Side, Measurement]) -> System
         cohort = Bags.joined(bags[: system.settings.cohort_speakers])
         norms = TypeNorms.fit(cohort, system.settings.instances)
         return replace(system, cohort=cohort, norms=norms)
-    assert isinstance(system, CosineSystem)
     vectors = np.array([each for _, each in found])
+    if isinstance(system, ChannelLikeness):
+        return system.used_to(vectors)
+    assert isinstance(system, CosineSystem)
     whitening = adapt_whitening(system.whitening, vectors, [side for side, _ in found])
     own = whitening.apply(vectors[: len(system.cohort)])
     # The earlier cohort stays centred on its own mean, as if it had moved with the population.

@@ -88,6 +88,13 @@ class ChannelLikeness:
         strength = (ours @ theirs.T).clip(0) * (unit(ours) @ unit(theirs).T) / len(self.mean)
         return strength**2 / (strength**2 + HALF_SHARED**2)
 
+    def used_to(self, textures: np.ndarray) -> "ChannelLikeness":
+        """With these as the usual, so that adapted systems aren't discounted for them again."""
+        variances, axes = np.linalg.eigh(np.cov(textures @ self.whitening, rowvar=False))
+        return ChannelLikeness(
+            textures.mean(axis=0), self.whitening @ axes / np.sqrt(variances.clip(1))
+        )
+
     def explain(self, enrolment: Profile, test: Profile) -> dict[str, float]:
         return {"channel": float(self.score([enrolment], [test])[0, 0])}
 
