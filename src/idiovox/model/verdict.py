@@ -74,8 +74,8 @@ def limits(
         if not (np.isnan(trials.scores[name][0]) or each.trust(trials)[0] > 0.8)
     ]
     if strange:
-        names = ", ".join(f"`{name}`" for name in strange)
-        yield f"{names} counted little or nothing, as this speech is unlike the training data"
+        names = ", ".join(strange)
+        yield f"this speech is unlike the training data, so little or no weight went to: {names}"
     if trials.shared_text[0] > 0.1:
         yield "the recordings share their text, so likeness was discounted"
     if ratios["overall"][0] in backend.bounds["overall"]:
