@@ -160,3 +160,15 @@ def test_teammates_are_held_out_together_and_serve_as_impostors():
         assert not set(groups) & {side.group for side in fold.training}
         first, second = groups[fold.pairs[~fold.is_target]].T
         assert np.mean(first == second) == pytest.approx(0.5, abs=0.05)
+
+
+def test_style_is_no_evidence_where_words_fit_neither_side(trained):
+    def half_worded(session):
+        whole = synthetic_analysis(100, session, 40)
+        kept = len(whole.words) // 2
+        owners = np.where(whole.phone_words < kept, whole.phone_words, -1)
+        return whole, replace(whole, words=whole.words[:kept], phone_words=owners)
+
+    (first, first_half), (second, second_half) = half_worded(0), half_worded(1)
+    assert weigh(trained, first, second).log10_lr["duration"] > 0.3
+    assert weigh(trained, first_half, second_half).log10_lr["duration"] == 0

@@ -20,6 +20,9 @@ ADDED_WEIGHT = 0.5
 CHANNEL_DOUBT = 0.6
 # The phone loop errs alike on both sides of a bad line, and few held-out trials are of that kind.
 WORDLESS_DOUBT = 0.3
+# Words that fit less of the speech than this on both sides suggest another language, in which any
+# two people talk alike next to the background.
+LEAST_FIT = 0.8
 
 
 class Linear(NamedTuple):
@@ -125,18 +128,13 @@ class Backend:
     def linear(self, trials: ScoredTrials, cautious: bool = True) -> dict[str, Linear]:
         """Each ratio before its bound. Systems that the trials lack are left out."""
         systems, trusts = {}, {}
-        wordless = np.nan_to_num(1 - trials.measures(["share_in_words"]).max(axis=(1, 2)))
         for name in (name for name in self.calibrations if name in trials.scores):
             calibration = self.calibrations[name]
             slope, offset = calibration.terms(trials)
-            trust = calibration.trust(trials) * (
-                1 - CHANNEL_DOUBT * calibration.shared_channel(trials)
-            )
             ratio = slope * trials.scores[name] + offset
-            same_text = (2 * trials.shared_text).clip(max=1) * (1 if name in self.style else 0.5)
-            trust = trust * np.where(
-                ratio > 0, (1 - same_text) * (1 - WORDLESS_DOUBT * wordless), 1
-            )
+            trust = calibration.trust(trials)
+            trust *= 1 - CHANNEL_DOUBT * calibration.shared_channel(trials)
+            trust *= np.where(ratio > 0, _trust_in_likeness(trials, name in self.style), 1)
             trust = trusts[name] = np.where(np.isnan(ratio), np.nan, trust if cautious else 1)
             systems[name] = Linear({name: trust * slope}, trust * offset)
         answers = {
@@ -144,6 +142,16 @@ class Backend:
             for name, each in self.combinations.items()
         }
         return {name: each for name, each in answers.items() if each.slopes} | systems
+
+
+def _trust_in_likeness(trials: ScoredTrials, is_style: bool) -> np.ndarray:
+    """One text, no words, or another language can make strangers alike, but not unlike."""
+    same_text = (2 * trials.shared_text).clip(max=1)
+    fit = np.nan_to_num(trials.measures(["share_in_words"]).max(axis=(1, 2)), nan=1)
+    trust = 1 - WORDLESS_DOUBT * (1 - fit)
+    if not is_style:
+        return trust * (1 - same_text / 2)
+    return np.where((fit > 0) & (fit < LEAST_FIT), 0, trust * (1 - same_text))
 
 
 def _combined(
