@@ -5,7 +5,7 @@ import wave
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
 import soxr
@@ -89,7 +89,10 @@ def _decode(file: BinaryIO, name: str) -> Iterator[np.ndarray]:
     try:
         # With any protocol allowed, a playlist in disguise could read other files.
         options = {"protocol_whitelist": "none"}
-        container = av.open(file, "r", options=options, metadata_errors="ignore")
+        # Tags that aren't UTF-8 stop PyAV 18, the last for Python 3.11. Later ones lack the option.
+        is_old = int(av.__version__.partition(".")[0]) < 19
+        lenient: dict[str, Any] = {"metadata_errors": "ignore"} if is_old else {}
+        container = av.open(file, "r", options=options, **lenient)
     except (av.FFmpegError, OSError) as error:
         raise InputError(f"{name}: this is not an audio file, or it is damaged") from error
     with container:
