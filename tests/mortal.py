@@ -12,6 +12,12 @@ def name_or_die(recording):
 
     def compute():
         name, mark = recording.path.name, recording.path.with_suffix(".died")
+        # If `poison` struck first, `once` would die in its solo retry, and rightly take the blame.
+        deadline = time.monotonic() + 5
+        while name == "poison" and time.monotonic() < deadline:
+            if mark.with_stem("once").exists():
+                break
+            time.sleep(0.02)
         if name == "poison" or (name == "once" and not mark.exists()):
             mark.touch()
             os._exit(1)
