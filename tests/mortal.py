@@ -5,6 +5,19 @@ import time
 from pathlib import Path
 
 from idiovox.frontend.cache import RecordingCache, cache_folder
+from idiovox.model.sides import run_batch
+from idiovox.recording import Recording
+
+
+def check_only_poison_is_lost(killer, folder):
+    """One killer a run: with two, which of them strikes first would decide the outcome."""
+    names, errors = ["a", "b", killer, "c", "d", "e"], []
+    work = [(Recording(folder / name),) for name in names]
+    found = run_batch(name_or_die, work, "Analysing", 2, errors.append)
+    assert (folder / f"{killer}.died").exists()
+    assert found == [None if name == "poison" else name for name in names]
+    blamed = [str(error).partition(": ")[0] for error in errors]
+    assert blamed == [str(folder / name) for name in names if name == "poison"]
 
 
 def name_or_die(recording):
@@ -12,12 +25,6 @@ def name_or_die(recording):
 
     def compute():
         name, mark = recording.path.name, recording.path.with_suffix(".died")
-        # If `poison` struck first, `once` would die in its solo retry, and rightly take the blame.
-        deadline = time.monotonic() + 5
-        while name == "poison" and time.monotonic() < deadline:
-            if mark.with_stem("once").exists():
-                break
-            time.sleep(0.02)
         if name == "poison" or (name == "once" and not mark.exists()):
             mark.touch()
             os._exit(1)

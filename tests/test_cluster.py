@@ -7,11 +7,9 @@ import socket
 import numpy as np
 import pytest
 from made_up_corpus import small_model
-from mortal import name_or_die
+from mortal import check_only_poison_is_lost
 
 from idiovox.cluster import on_cluster
-from idiovox.model.sides import run_batch
-from idiovox.recording import Recording
 from idiovox.stored import pack
 
 distributed = pytest.importorskip("distributed")
@@ -33,14 +31,10 @@ def cluster():
         yield running
 
 
-def test_a_killed_worker_costs_at_most_one_file(cluster, tmp_path):
-    names, errors = ["a", "b", "once", "c", "d", "poison", "e"], []
-    work = [(Recording(tmp_path / name),) for name in names]
+@pytest.mark.parametrize("killer", ["once", "poison"])
+def test_a_killed_worker_costs_at_most_one_file(cluster, tmp_path, killer):
     with on_cluster(cluster.scheduler_address):
-        found = run_batch(name_or_die, work, "Analysing", None, errors.append)
-    assert found == [None if name == "poison" else name for name in names]
-    assert (tmp_path / "once.died").exists()
-    assert [str(error).partition(":")[0] for error in errors] == [str(tmp_path / "poison")]
+        check_only_poison_is_lost(killer, tmp_path)
 
 
 def test_commands_write_the_same_files(cluster, run, examples, tmp_path, monkeypatch):

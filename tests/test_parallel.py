@@ -8,23 +8,19 @@ from pathlib import Path
 import numpy as np
 import pytest
 from made_up_corpus import small_model
-from mortal import name_or_die, worker_id
+from mortal import check_only_poison_is_lost, worker_id
 from synthetic import synthetic_analysis
 
 from idiovox import parallel
 from idiovox.errors import SetupError
 from idiovox.model import batch
 from idiovox.model.sides import run_batch
-from idiovox.recording import Recording, Trial
+from idiovox.recording import Trial
 
 
-def test_a_dead_worker_costs_only_the_file_that_kills_it(tmp_path):
-    names, errors = ["a", "once", "b", "c", "poison", "d"], []
-    work = [(Recording(tmp_path / name),) for name in names]
-    found = run_batch(name_or_die, work, "Analysing", 2, errors.append)
-    assert found == ["a", "once", "b", "c", None, "d"]
-    assert (tmp_path / "once.died").exists()
-    assert [str(error).partition(":")[0] for error in errors] == [str(tmp_path / "poison")]
+@pytest.mark.parametrize("killer", ["once", "poison"])
+def test_a_dead_worker_costs_only_the_file_that_kills_it(tmp_path, killer):
+    check_only_poison_is_lost(killer, tmp_path)
 
 
 def test_a_death_that_no_file_explains_is_one_plain_error():

@@ -43,17 +43,21 @@ class Cluster:
                 return self.client.submit(*call, pure=False)
 
         common, running = submit(pickle.loads, _packed(shared)), as_completed(loop=self.client.loop)
+        death = None
         while True:
-            for job in islice(jobs, max(0, 2 * self.workers - running.count())):
+            # After a death the jobs under way end first, or they could kill one that is retried.
+            for job in islice(jobs, 0 if death else max(0, 2 * self.workers - running.count())):
                 running.add(submit(_call, function, common, _packed(job)))
             if running.is_empty():
-                return
+                break
             try:
                 yield next(running).result()
             except KilledWorker as error:
-                raise TerminatedWorkerError(str(error)) from error
+                death = error
             except CancelledError as error:
                 raise SetupError(f"{self.address}: the cluster dropped our jobs") from error
+        if death:
+            raise TerminatedWorkerError(str(death)) from death
 
 
 _CURRENT: ContextVar[Cluster | None] = ContextVar("cluster", default=None)
