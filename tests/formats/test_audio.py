@@ -123,7 +123,6 @@ def test_bad_files_get_one_message(tmp_path, write):
     soundfile.write(tmp_path / "nan.wav", np.r_[tone(44100), np.nan], 44100, "FLOAT")
     soundfile.write(tmp_path / "slow.wav", tone(100), 100)
     soundfile.write(tmp_path / "whole.flac", tone(16000, seconds=3), 16000)
-    flac = (tmp_path / "whole.flac").read_bytes()
     playlist = "ffconcat version 1.0\nfile whole.flac\n"
     causes = {
         tmp_path / "gone.wav": "no such file",
@@ -132,7 +131,6 @@ def test_bad_files_get_one_message(tmp_path, write):
         write("text.wav", "not a sound\n" * 50): "not an audio file",
         write("playlist.wav", playlist): "not an audio file",
         write("header.wav", encode_wav(np.zeros(0))): "no sound",
-        write("cut.flac", flac[: len(flac) // 2]): "damaged",
         encode(tmp_path / "mute.mp4", None, 0, video=True, sound=False): "no audio",
         tmp_path / "nan.wav": "NaN",
         tmp_path / "slow.wav": "sample rate",

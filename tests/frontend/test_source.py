@@ -28,6 +28,6 @@ def test_only_one_channel_is_held(tmp_path, chosen):
 def test_an_analysis_decodes_its_audio_once(model, examples, monkeypatch, tmp_path):
     opened = []
     monkeypatch.setenv("IDIOVOX_CACHE", str(tmp_path))
-    monkeypatch.setattr(source, "audio_blocks", lambda p: opened.append(p) or audio_blocks(p))
+    monkeypatch.setattr(source, "audio_blocks", lambda *a: opened.append(a) or audio_blocks(*a))
     model.analyse(Recording(examples / "anna-1.opus"))
     assert len(opened) == 1

@@ -5,7 +5,7 @@ import wave
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 import soxr
@@ -13,10 +13,8 @@ import soxr
 from idiovox.errors import InputError
 from idiovox.formats.files import reading
 from idiovox.formats.sphere import is_shortened, unshorten
+from idiovox.formats.track import Warn, share_of_stated_size, timed_frames
 from idiovox.recording import SAMPLE_RATE
-
-if TYPE_CHECKING:
-    import av
 
 MAX_HOURS = 6
 MAX_CHANNEL_HOURS = 12
@@ -31,8 +29,6 @@ AUDIO_SUFFIXES = frozenset(
 """What counts as audio when a folder is searched. A file named outright may end in anything."""
 
 _BLOCK = 65_536
-_SCRAP_BYTES = 7
-_AMR_PACKETS_A_SECOND = 50
 
 
 def read_audio(path: Path) -> np.ndarray:
@@ -40,11 +36,16 @@ def read_audio(path: Path) -> np.ndarray:
     return _joined(audio_blocks(path))
 
 
-def audio_blocks(path: Path) -> Iterator[np.ndarray]:
-    """The same a few seconds at a time, for a caller that needn't hold every channel."""
+def audio_blocks(path: Path, warn: Warn = lambda _: None) -> Iterator[np.ndarray]:
+    """The same a few seconds at a time, for a caller that needn't hold every channel.
+
+    `warn` is told, at the end, of sound that is missing or out of place.
+    """
     with reading(path), path.open("rb") as file:
-        source = io.BytesIO(unshorten(path, MAX_HOURS)) if is_shortened(file) else file
-        yield from _decode(source, str(path))
+        head = file.read(1024)
+        file.seek(0)
+        source = io.BytesIO(unshorten(path, MAX_HOURS)) if is_shortened(head) else file
+        yield from _decode(source, str(path), share_of_stated_size(head, path.stat().st_size), warn)
 
 
 def to_sample_rate(samples: np.ndarray, rate: int) -> np.ndarray:
@@ -83,7 +84,7 @@ def encode_wav(samples: np.ndarray) -> bytes:
     return buffer.getvalue()
 
 
-def _decode(file: BinaryIO, name: str) -> Iterator[np.ndarray]:
+def _decode(file: BinaryIO, name: str, share_held: float, warn: Warn) -> Iterator[np.ndarray]:
     import av
 
     try:
@@ -101,9 +102,10 @@ def _decode(file: BinaryIO, name: str) -> Iterator[np.ndarray]:
         stream = container.streams.audio[0]
         if stream.codec_context is None:
             raise InputError(f"{name}: its audio coding is unknown; convert it to WAV")
-        _check_length((container.duration or 0) / av.time_base, stream.channels, name)
+        stated = (container.duration or 0) / av.time_base
+        _check_length(stated, stream.codec_context.layout.nb_channels, name)
         try:
-            frames = _frames(container, stream)
+            frames = timed_frames(container, stream, name, share_held, warn)
             first = next(frames, None)
             if first is None:
                 raise InputError(f"{name}: it holds no sound")
@@ -123,27 +125,6 @@ def _decode(file: BinaryIO, name: str) -> Iterator[np.ndarray]:
             raise
         except (av.FFmpegError, OSError, ValueError) as error:
             raise InputError(f"{name}: the audio is damaged or cut short") from error
-
-
-def _frames(
-    container: "av.container.InputContainer", stream: "av.AudioStream"
-) -> Iterator["av.AudioFrame"]:
-    import av
-
-    is_amr = stream.codec_context.name.startswith("amr")
-    for packet in container.demux(stream):
-        try:
-            frames = stream.decode(packet)
-        except av.FFmpegError:
-            if packet.size > _SCRAP_BYTES:
-                raise
-            if not is_amr:  # padding at the end of a WAV file
-                continue
-            # AMR codes silence in packets of a few bytes, which older FFmpeg can't decode.
-            silence = np.zeros((1, stream.rate // _AMR_PACKETS_A_SECOND), np.float32)
-            frames = [av.AudioFrame.from_ndarray(silence, stream.format.name, "mono")]
-            frames[0].sample_rate = stream.rate
-        yield from frames
 
 
 def _resample(

@@ -1,14 +1,11 @@
 """NIST SPHERE compressed with shorten, as Fisher is. FFmpeg reads the other kinds of SPHERE."""
 
 from pathlib import Path
-from typing import BinaryIO
 
 from idiovox.errors import InputError
 
 
-def is_shortened(file: BinaryIO) -> bool:
-    header = file.read(1024)
-    file.seek(0)
+def is_shortened(header: bytes) -> bool:
     return header.startswith(b"NIST_1A") and b"embedded-shorten" in header
 
 

@@ -16,6 +16,7 @@ from idiovox.formats.transcript import is_transcript, read_transcript, transcrip
 from idiovox.frontend.embedders import Embedder
 from idiovox.frontend.heard import Heard
 from idiovox.frontend.labels import words_alone
+from idiovox.frontend.recognise import DEFAULT_RECOGNISER, recognise
 from idiovox.frontend.source import Source
 from idiovox.recording import Passage, Recording, Selection, Span
 from idiovox.stored import stored
@@ -32,7 +33,7 @@ MISFIT_WARNING = "the TextGrid was used as it stands, but it fits the speech bad
 @dataclass(frozen=True, eq=False)
 class FrontEnd:
     aligner: np.ndarray  # the network in ONNX form, as bytes
-    recogniser: str = "onnx-community/moonshine-base-ONNX"
+    recogniser: str = DEFAULT_RECOGNISER
     embedders: tuple[Embedder, ...] = ()
 
     @cached_property
@@ -73,6 +74,7 @@ class FrontEnd:
         else:
             found = self._alignment(source, passages, start, stop)
         phones = found["phones"]
+        misfit = (MISFIT_WARNING,) if found.get("misfit", 0) > WORST_FIT else ()
         analysis = Analysis(
             words=np.array(array_text(found["words"]).split(), str),
             phones=phones[:, 0],
@@ -82,7 +84,7 @@ class FrontEnd:
             articulation=found["articulation"],
             transcript=kind,
             first_frame=start,
-            warnings=(MISFIT_WARNING,) if found.get("misfit", 0) > WORST_FIT else (),
+            warnings=source.warnings + misfit,
             pitch=tracks["pitch"][start:stop],
             energy=tracks["energy"][start:stop],
             spectrum=tracks["spectrum"][start:stop],
@@ -115,8 +117,6 @@ class FrontEnd:
 
     def _recognition(self, source: Source, spans: Sequence[Span] | None) -> list[Passage]:
         def compute() -> Arrays:
-            from idiovox.frontend.recognise import recognise
-
             speech = source.talkers > 0
             if spans:
                 middles = (np.arange(len(speech)) + 0.5) / FRAME_RATE

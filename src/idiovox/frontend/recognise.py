@@ -13,7 +13,7 @@ from idiovox.frontend.spectrum import HOP, levelled
 from idiovox.frontend.speech import runs, widened
 from idiovox.recording import SAMPLE_RATE, Passage
 
-MOONSHINE = "onnx-community/moonshine-base-ONNX"
+DEFAULT_RECOGNISER = "onnx-community/moonshine-base-ONNX"
 MOONSHINE_FILES = (
     "onnx/encoder_model_quantized.onnx",
     "onnx/decoder_model_merged_quantized.onnx",

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
 
@@ -10,7 +10,7 @@ import numpy as np
 
 from idiovox.analysis import FRAME_RATE
 from idiovox.errors import InputError
-from idiovox.formats.arrays import Arrays
+from idiovox.formats.arrays import Arrays, array_text, text_array
 from idiovox.formats.audio import audio_blocks, to_sample_rate
 from idiovox.formats.files import reading
 from idiovox.frontend.cache import RecordingCache, cache_folder
@@ -50,6 +50,7 @@ class Source:
     """Every stage is cached, and the audio is decoded only if one of them has to run."""
 
     recording: Recording
+    _faults: set[str] = field(default_factory=set, init=False)  # of the file, met while decoding
 
     @cached_property
     def cache(self) -> RecordingCache:
@@ -83,14 +84,20 @@ class Source:
 
     @cached_property
     def tracks(self) -> Arrays:
-        """`spectrum`, `energy` and `pitch`."""
+        """`spectrum`, `energy` and `pitch`, and a faulty file's `faults`."""
 
         def measure() -> Arrays:
             spectrum, energy = spectrum_and_energy(self.samples)
             pitch = track_pitch(self.samples, len(energy))
-            return {"spectrum": spectrum, "energy": energy, "pitch": pitch}
+            faults = {"faults": text_array("\n".join(sorted(self._faults)))} if self._faults else {}
+            return {"spectrum": spectrum, "energy": energy, "pitch": pitch} | faults
 
         return self._stage("tracks", measure)
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """Of sound that is missing from the file, or out of place."""
+        return tuple(array_text(self.tracks.get("faults", text_array(""))).splitlines())
 
     def _stage(self, name: str, compute: Callable[[], Arrays]) -> Arrays:
         return self.cache.get(name, (VERSIONS[name], self.recording.selection.channel), compute)
@@ -98,7 +105,7 @@ class Source:
     def _blocks(self) -> Iterable[np.ndarray]:
         recording = self.recording
         if recording.path:
-            return audio_blocks(recording.path)
+            return audio_blocks(recording.path, self._faults.add)
         if recording.samples is None or recording.sample_rate is None:
             raise InputError("an array of samples needs its sample rate")
         channels = to_sample_rate(recording.samples, recording.sample_rate)

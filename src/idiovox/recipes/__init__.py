@@ -9,6 +9,7 @@ from typing import Any, Literal, get_args, get_origin, get_type_hints
 from idiovox.errors import InputError
 from idiovox.evidence import ANSWERS
 from idiovox.formats.files import read_text
+from idiovox.frontend.recognise import DEFAULT_RECOGNISER
 from idiovox.stored import stored, stored_class
 from idiovox.systems.base import SystemSettings
 
@@ -43,7 +44,7 @@ class Recipe:
     name: str = ""
     folds: int = 3
     side_information: bool = True  # whether fusion weights follow the amount and quality of speech
-    recogniser: str = "onnx-community/moonshine-base-ONNX"
+    recogniser: str = DEFAULT_RECOGNISER
 
 
 def register_systems() -> None:
