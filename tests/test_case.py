@@ -4,8 +4,10 @@ import shutil
 import pytest
 
 import idiovox
-from idiovox.case import case_recording, compare_case
+from idiovox.case import compare_case
+from idiovox.cli.compare import MEANINGS
 from idiovox.errors import InputError
+from idiovox.inputs import as_recording
 from idiovox.recording import Recording
 
 
@@ -37,9 +39,31 @@ def test_each_recording_can_carry_a_selection(run, files, tmp_path):
     done = run("compare", "--known", anna, "--questioned", *questioned, "--select-b", "time=5-")
     for file, select in ((again, "time=0-12"), (beth, "time=5-")):
         seconds = idiovox.analyze(file, select=select).speech_seconds
-        assert f"{file}: {seconds:.0f} s of speech" in done.out
+        assert f"{file}@{select}: {seconds:.0f} s of speech" in done.out
     odd = shutil.copy(anna, tmp_path / "call@time=1.opus")
-    assert case_recording(str(odd)).path == odd
+    assert as_recording(str(odd)).path == odd
+
+
+def test_the_library_and_analyze_take_a_selection_too(run, files, tmp_path):
+    library, start, rest = ("--library", tmp_path / "library"), "time=0-12", "time=12-"
+    anna, again = (idiovox.analyze(file, select=start).speech_seconds for file in files[:2])
+    done = run("enroll", "anna", f"{files[0]}@{start}", "--select", rest, *library, "--json")
+    assert json.loads(done.out)["speech_seconds"] == pytest.approx(anna, abs=0.01)
+    test = f"{files[1]}@{start}"
+    assert f"{test}: {again:.0f} s of speech" in run("verify", "anna", test, *library).out
+    found = [
+        run("identify", *given, *library, "--json").out
+        for given in ([test], [files[1], "--select", start], [files[1]])
+    ]
+    assert found[0] == found[1] != found[2]
+    done = run("analyze", f"{files[0]}@{start}", f"{files[0]}@{rest}", test, "-o", tmp_path)
+    for name, seconds in ("anna-1-time-0-12", anna), ("anna-2", again):
+        assert f"{name}.TextGrid: {seconds:.0f} s of speech" in done.out
+
+
+def test_the_terminal_says_what_each_system_measures(run, model, files):
+    done = run("compare", *files[:2])
+    assert all(MEANINGS[name] in done.out for name in model.backend.calibrations)
 
 
 def test_the_terminal_and_the_report_cover_the_case(run, files, tmp_path):

@@ -1,5 +1,6 @@
 """Analysing many recordings into a folder of TextGrids and syllable tables."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -14,7 +15,15 @@ from idiovox.formats.rttm import write_rttm
 from idiovox.formats.transcript import is_transcript
 from idiovox.frontend.pipeline import FrontEnd
 from idiovox.frontend.voices import listing
-from idiovox.inputs import ModelLike, PathLike, as_entries, as_model, as_recording, as_transcript
+from idiovox.inputs import (
+    ModelLike,
+    PathLike,
+    as_entries,
+    as_model,
+    as_recording,
+    as_transcript,
+    split_selection,
+)
 from idiovox.model.sides import OnError, run_batch
 from idiovox.recording import Recording, Span
 
@@ -29,18 +38,14 @@ def annotate(
     jobs: int | None = None,
     on_error: OnError = None,
 ) -> list[str]:
-    """Write NAME.TextGrid, NAME.csv and NAME.rttm for each recording, and sum each up."""
-    named: list[tuple[str, Recording]] = []
-    for path in map(Path, recordings):
-        if path.is_dir() or path.suffix.lower() in (".csv", ".tsv"):
-            named += [
-                (entry.id.replace("/", "_").replace("\\", "_"), entry.recording)
-                for entry in as_entries(path)
-            ]
-        else:
-            named.append((path.stem, Recording(path)))
-    if transcript and isinstance(as_transcript(transcript), Path) and len(named) > 1:
-        raise InputError(f"{transcript}: one transcript can't serve {len(named)} recordings")
+    """Write NAME.TextGrid, NAME.csv and NAME.rttm for each recording, and sum each up.
+
+    Several selections of one file, as in `"call.wav@channel=2"`, get names like `call-channel-2`.
+    """
+    named = _named(recordings, transcript, select)
+    files = len({each.path for _, each in named})
+    if transcript and isinstance(as_transcript(transcript), Path) and files > 1:
+        raise InputError(f"{transcript}: one transcript can't serve {files} recordings")
     if repeated := [
         name for name, uses in Counter(n.lower() for n, _ in named).items() if uses > 1
     ]:
@@ -49,12 +54,24 @@ def annotate(
         )
 
     front_end = as_model(model).front_end
-    work = [
-        (front_end, as_recording(each, transcript, select), Path(folder), name)
-        for name, each in named
-    ]
+    work = [(front_end, each, Path(folder), name) for name, each in named]
     lines = run_batch(_annotate, work, "Analysing", jobs, on_error if len(named) > 1 else None)
     return [line for line in lines if line]
+
+
+def _named(
+    given: Sequence[PathLike], transcript: PathLike | None, select: str | None
+) -> list[tuple[str, Recording]]:
+    named, chosen = [], [split_selection(each, select) for each in given]
+    uses = Counter(path for path, _ in chosen)
+    for path, selection in chosen:
+        if path.is_dir() or path.suffix.lower() in (".csv", ".tsv"):
+            found = [(re.sub(r"[/\\]", "_", e.id), e.recording) for e in as_entries(path)]
+        else:
+            found = [(path.stem, Recording(path))]
+        tag = re.sub(r"\W+", "-", f"-{selection}") if selection and uses[path] > 1 else ""
+        named += [(name + tag, as_recording(each, transcript, selection)) for name, each in found]
+    return named
 
 
 def _annotate(front_end: FrontEnd, recording: Recording, folder: Path, name: str) -> str:

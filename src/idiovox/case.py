@@ -1,7 +1,6 @@
 """A whole case: known recordings of one speaker, against each questioned recording."""
 
 import os
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -13,8 +12,6 @@ from idiovox.model.core import DEFAULT_MODEL, Model
 from idiovox.recording import Recording
 from idiovox.report.finding import Exhibit, Finding, Party
 from idiovox.report.tippett import condition_rows
-
-_WITH_SELECTION = re.compile(r"(.+?)@((?:channel|time|voice|rttm|tier)=.*)", re.IGNORECASE)
 
 
 def compare_case(
@@ -37,7 +34,7 @@ def compare_case(
     """
     if any(isinstance(side, str | os.PathLike) or not len(side) for side in (known, questioned)):
         raise InputError("a case needs a list of known recordings and a list of questioned ones")
-    sides = [[case_recording(each, transcript) for each in side] for side in (known, questioned)]
+    sides = [[as_recording(each, transcript) for each in side] for side in (known, questioned)]
     if report and Path(report).suffix.lower() not in (".html", ".htm"):
         raise InputError(f"{report}: a report's name must end in .html")
     loaded = as_model(model)
@@ -59,16 +56,6 @@ def compare_case(
         )
         write_text(Path(report), [page], private=True)
     return [finding.evidence for finding in findings]
-
-
-def case_recording(
-    given: RecordingLike, transcript: PathLike | None = None, select: str | None = None
-) -> Recording:
-    """A recording whose path may end in `@SELECTION`, which then takes the place of `select`."""
-    match = _WITH_SELECTION.fullmatch(given) if isinstance(given, str) else None
-    if match and not os.path.exists(match[0]):  # noqa: PTH110 (Path.exists raises on a long name)
-        given, select = match.groups()
-    return as_recording(given, transcript, select)
 
 
 def _exhibits(model: Model, letter: str, recordings: Sequence[Recording]) -> list[Exhibit]:

@@ -1,6 +1,7 @@
 """The loose arguments of the Python interface, as records."""
 
 import os
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,6 +16,8 @@ from idiovox.recording import Entry, Recording, TranscriptChoice
 PathLike = str | os.PathLike[str]
 RecordingLike = PathLike | Recording | np.ndarray | tuple[np.ndarray, int]
 ModelLike = Model | PathLike | None
+
+_WITH_SELECTION = re.compile(r"(.+?)@((?:channel|time|voice|rttm|tier)=.*)", re.IGNORECASE)
 
 
 def as_model(model: ModelLike) -> Model:
@@ -32,6 +35,14 @@ def as_transcript(transcript: PathLike) -> TranscriptChoice:
     return Path(transcript)
 
 
+def split_selection(given: PathLike, select: str | None = None) -> tuple[Path, str | None]:
+    """Text may end in `@SELECTION`, which takes the place of `select`, unless it names a file."""
+    match = _WITH_SELECTION.fullmatch(given) if isinstance(given, str) else None
+    if match and not os.path.exists(given):  # noqa: PTH110 (Path.exists raises on a long name)
+        return Path(match[1]), match[2]
+    return Path(given), select
+
+
 def as_recording(
     given: RecordingLike,
     transcript: PathLike | None = None,
@@ -44,7 +55,11 @@ def as_recording(
         if sample_rate is None:
             raise InputError("an array needs its rate: pass sample_rate, or (samples, rate)")
         given = Recording(samples=given, sample_rate=sample_rate)
-    recording = given if isinstance(given, Recording) else Recording(Path(given))
+    if isinstance(given, Recording):
+        recording = given
+    else:
+        path, select = split_selection(given, select)
+        recording = Recording(path)
     if transcript is not None:
         recording = replace(recording, transcript=as_transcript(transcript))
     if select is not None:

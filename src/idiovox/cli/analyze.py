@@ -10,7 +10,9 @@ from idiovox.cli.app import Cluster, Jobs, ModelFile, Select, Transcript, app, b
 
 @app.command()
 def analyze(
-    recordings: Annotated[list[Path], typer.Argument(help="Audio files, or a corpus.")],
+    recordings: Annotated[
+        list[str], typer.Argument(help="Audio, as FILE or FILE@SELECTION, or a corpus.")
+    ],
     output: Annotated[Path, typer.Option("-o", "--output", metavar="DIR")],
     model: ModelFile = None,
     transcript: Transcript = None,

@@ -1,7 +1,7 @@
 """`idiovox compare`."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -13,8 +13,23 @@ from idiovox.errors import InputError
 
 if TYPE_CHECKING:
     from idiovox.evidence import Evidence
+    from idiovox.recording import Recording
 
+RECORDING_HELP = "Audio, or a transcript alone, as FILE or FILE@SELECTION."
 SHOWN_REASONS = 5
+MEANINGS = {
+    "overall": "style and voice together",
+    "style": "how they talk",
+    "voice": "how they sound",
+    "prosody": "melody, loudness and rhythm of syllables",
+    "duration": "timing of speech sounds",
+    "pronunciation": "how each sound is articulated",
+    "words": "choice of words and phrases",
+    "pitch": "height of the voice",
+    "cepstral": "timbre, whatever is said",
+    "spectral": "timbre of each speech sound",
+    "examples": "closest matches of the same sounds",
+}
 
 
 def _switch(name: str, text: str) -> Any:
@@ -23,7 +38,7 @@ def _switch(name: str, text: str) -> Any:
 
 @app.command(cls=WithLists)
 def compare(
-    a: Annotated[str | None, typer.Argument(help="Audio, or a transcript alone.")] = None,
+    a: Annotated[str | None, typer.Argument(help=RECORDING_HELP)] = None,
     b: Annotated[str | None, typer.Argument(help="The same, to compare with it.")] = None,
     known: Annotated[
         list[str] | None,
@@ -60,12 +75,15 @@ def compare(
     elif a or not (known and questioned):
         raise InputError("give two recordings, or --known R… and --questioned R…")
 
-    from idiovox.case import case_recording, compare_case
+    from idiovox.case import compare_case
+    from idiovox.inputs import as_recording
     from idiovox.report.finding import NOT_INDEPENDENT
 
+    first = [as_recording(each, transcript_a or transcript, select_a) for each in known]
+    second = [as_recording(each, transcript_b or transcript, select_b) for each in questioned]
     answers = compare_case(
-        [case_recording(each, transcript_a or transcript, select_a) for each in known],
-        [case_recording(each, transcript_b or transcript, select_b) for each in questioned],
+        first,
+        second,
         pool=pool,
         model=model,
         report=report,
@@ -76,42 +94,48 @@ def compare(
     if as_json:
         print_json(answers[0].to_dict() if a else [each.to_dict() for each in answers])
     elif a:
-        print(describe(answers[0]))
+        print(describe(answers[0], first + second))
     else:
         titles = [f"{' + '.join(questioned)}, taken as one speaker"] if pool else questioned
-        described = zip(titles, map(describe, answers), strict=True)
-        print(*(f"Questioned: {title}\n{text}" for title, text in described), sep="\n\n")
+        groups = [second] if pool else [[each] for each in second]
+        texts = (
+            f"Questioned: {title}\n{describe(answer, first + group)}"
+            for title, answer, group in zip(titles, answers, groups, strict=True)
+        )
+        print(*texts, sep="\n\n")
     if len(answers) > 1:
         print(f"\n{NOT_INDEPENDENT}", file=sys.stderr if as_json else sys.stdout)
     if report:
         print(f"Wrote {report}", file=sys.stderr)
 
 
-def describe(evidence: "Evidence") -> str:
+def describe(evidence: "Evidence", given: Sequence["Recording"]) -> str:
+    """`given` are the last of the evidence's recordings; a library keeps no selections."""
     from idiovox.evidence import spell_ratio
 
     lines = [f"{evidence.verdict[0].upper()}{evidence.verdict[1:]}.", ""]
     if evidence.log10_lr["overall"] is not None:
-        lines.append(f"{'':16}{'log10 LR':>9}  likelihood ratio")
+        lines.append(f"{'':16}{'log10 LR':>9}  likelihood ratio  what it measures")
         for position, (name, value) in enumerate(evidence.log10_lr.items()):
             label = name if position < 3 else f"  {name}"
             lines += ["by system:"] * (position == 3)
-            lines.append(
-                f"{label:16}{'':9}  no score"
-                if value is None
-                else f"{label:16}{value:+9.2f}  {spell_ratio(value)}"
+            log, ratio = (
+                ("", "no score") if value is None else (f"{value:+.2f}", spell_ratio(value))
             )
+            lines.append(f"{label:16}{log:>9}  {ratio:17} {MEANINGS.get(name, '')}".rstrip())
         lines.append("")
     if evidence.reasons:
         lines += [*_reasons(evidence), ""]
-    for each in evidence.recordings:
+    selections = [""] * (len(evidence.recordings) - len(given))
+    selections += [each.selection.description for each in given]
+    for each, selection in zip(evidence.recordings, selections, strict=True):
         speech = f"{each.speech_seconds:.0f} s of speech, " if each.speech_seconds else ""
         words = (
             "no transcript"
             if each.transcript == "none"
             else f"{each.words} words ({each.transcript})"
         )
-        lines.append(f"{each.path}: {speech}{words}")
+        lines.append(f"{each.path}{f'@{selection}' * bool(selection)}: {speech}{words}")
     lines += [f"Limit: {warning}." for warning in evidence.warnings]
     lines.append(f"Reference population: {evidence.population}.")
     return "\n".join(lines)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from idiovox.cli.app import AsJson, ModelFile, Select, Transcript, app, print_json
-from idiovox.cli.compare import describe
+from idiovox.cli.compare import RECORDING_HELP, describe
 
 if TYPE_CHECKING:
     from idiovox.library import EnrolledSpeaker, Identification, Library
@@ -19,13 +19,13 @@ LibraryFile = Annotated[
     ),
 ]
 Name = Annotated[str, typer.Argument(help="The speaker's name in the library.")]
-Questioned = Annotated[Path, typer.Argument(help="Audio, or a transcript alone.")]
+Questioned = Annotated[str, typer.Argument(help=RECORDING_HELP)]
 
 
 @app.command()
 def enroll(
     name: Name,
-    recordings: Annotated[list[Path], typer.Argument(help="Audio, or transcripts alone.")],
+    recordings: Annotated[list[str], typer.Argument(help=RECORDING_HELP)],
     library: LibraryFile = None,
     as_json: AsJson = False,
     model: ModelFile = None,
@@ -53,8 +53,11 @@ def verify(
     select: Select = None,
 ) -> None:
     """Weigh whether a recording holds one enrolled speaker."""
-    evidence = _open(library, model).verify(name, recording, transcript=transcript, select=select)
-    print_json(evidence.to_dict()) if as_json else print(describe(evidence))
+    from idiovox.inputs import as_recording
+
+    questioned = as_recording(recording, transcript, select)
+    evidence = _open(library, model).verify(name, questioned)
+    print_json(evidence.to_dict()) if as_json else print(describe(evidence, [questioned]))
 
 
 @app.command()

@@ -85,7 +85,7 @@ class Likeness:
 
     def __str__(self) -> str:
         low, high = self.population[USUAL]
-        return f"likeness {self.value:.2f}; with most other speakers {low:.2f} to {high:.2f}"
+        return f"similarity {self.value:.2f}; with most other speakers {low:.2f} to {high:.2f}"
 
 
 class Measures:
