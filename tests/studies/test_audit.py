@@ -1,20 +1,23 @@
 import json
 import os
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from made_up_corpus import manifest, rows, use_small_model
+from made_up_corpus import manifest, rows, small_model, use_small_model
 
 from idiovox.auditing import audit
 from idiovox.errors import InputError
 from idiovox.model import adaptation
+from idiovox.recipes import Part
 from idiovox.recording import Entry, Passage, Recording
 from idiovox.studies.audit import attacks
 from idiovox.studies.audit.corpora import Utterance, read_utterances
 from idiovox.studies.audit.habits import judge_habit
 from idiovox.studies.audit.trials import Listed, plan
+from idiovox.systems.channel import ChannelSettings
 
 SPEAKERS = range(20, 32)
 
@@ -60,6 +63,25 @@ def test_names_stay_text_in_the_report(corpora, tmp_path):
     assert "&lt;i&gt;x" in page
     assert "<i>" not in page
     assert "points to the original audio" in result.warnings[0]
+
+
+def test_a_shared_channel_takes_nothing_off_the_ratios(corpora):
+    model = small_model()
+    calibrations = {
+        name: replace(each, channel="line", inflation=np.full(2, 5.0))
+        for name, each in model.backend.calibrations.items()
+    }
+    line = Part(ChannelSettings(), "channel")
+    wary = replace(
+        model,
+        recipe=replace(model.recipe, systems=model.recipe.systems | {"line": line}),
+        systems=model.systems | {"line": model.systems["pitch"]},  # which scores targets high
+        backend=replace(model.backend, calibrations=calibrations),
+    )
+    first, second = (
+        audit(*corpora("channel"), model=each, adapt=False).strongest for each in (model, wary)
+    )
+    assert first.figures == second.figures
 
 
 def test_a_perfect_anonymiser_is_not_declared_safe(run, corpora):
@@ -145,8 +167,10 @@ def test_corpora_that_cannot_be_audited_are_refused(corpora, tmp_path):
     unlabelled = [row | {"speaker": ""} for row in rows("plain", SPEAKERS)]
     with pytest.raises(InputError, match="needs a speaker"):
         audit(manifest(tmp_path / "bare.csv", unlabelled), anonymised)
-    with pytest.raises(InputError, match="same-speaker pairs"):
+    with pytest.raises(InputError, match=r"needs 5 same.*0 and 60 \(recordings: 12, speakers: 12"):
         audit(*corpora("channel", sessions=1))
+    with pytest.raises(InputError, match=r"two sessions.*found 4 and 0 \(recordings: 4, speak"):
+        audit(*corpora("channel", range(20, 22)))
 
 
 @settings(derandomize=True, deadline=None, max_examples=10)

@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from idiovox.backend.trials import ScoredTrials
 from idiovox.errors import InputError
 from idiovox.model import adaptation
 from idiovox.model.batch import score_groups
@@ -33,7 +34,7 @@ class Setting(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Scores:
     pairings: list[Pairing]
-    llrs: dict[str, np.ndarray]  # unshrunk and unbounded: caution would flatter the anonymiser
+    llrs: dict[str, np.ndarray]  # free of every caution, which would flatter the anonymiser
 
     @property
     def is_target(self) -> np.ndarray:
@@ -110,10 +111,12 @@ class Attacker:
         trials = score_groups(
             model, entries, np.array(pairs), self.jobs, self.on_error, check_voices=False
         )
+        parts = model.recipe.systems
+        # An anonymiser with fixed settings looks like a shared channel, and would be discounted.
+        trials = _muted(trials, [n for n in model.systems if parts[n].answer == "channel"])
         llrs = model.log_ratios(trials, cautious=False)
-        silent = np.full(len(pairs), np.nan)
-        muted = {n: silent for n in model.systems if model.recipe.systems[n].needs == "words"}
-        wordless = model.log_ratios(replace(trials, scores=trials.scores | muted), cautious=False)
+        trials = _muted(trials, [n for n in model.systems if parts[n].needs == "words"])
+        wordless = model.log_ratios(trials, cautious=False)
         columns = {
             name + suffix: source[name]
             for name in ("overall", "style")
@@ -121,3 +124,8 @@ class Attacker:
         }
         scores = Scores(pairings, columns | llrs)
         return {setting: scores.take(own) for setting, own in rows.items()}
+
+
+def _muted(trials: ScoredTrials, systems: Sequence[str]) -> ScoredTrials:
+    silent = np.full(len(trials.shared_text), np.nan)
+    return replace(trials, scores=trials.scores | dict.fromkeys(systems, silent))

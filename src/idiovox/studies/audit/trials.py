@@ -37,17 +37,24 @@ class Listed:
 
 def plan(tests: Sequence[Utterance], given: Listed | None) -> dict[int, list[Pairing]]:
     """The trials for each size of pool that the corpus can fill."""
-    plans = {}
-    for size in POOLS:
-        pairings = _with_enrolments(tests, given, size) if given else _all_against_all(tests, size)
-        if is_measurable([each.is_target for each in pairings]):
-            plans[size] = pairings
+    every = {
+        size: _with_enrolments(tests, given, size) if given else _all_against_all(tests, size)
+        for size in POOLS
+    }
+    plans = {size: own for size, own in every.items() if is_measurable([p.is_target for p in own])}
     if not plans:
-        raise InputError(
-            f"an audit needs at least {LEAST_TARGETS} same-speaker pairs of different recordings, "
-            "and as many of different speakers of one sex"
-        )
+        raise InputError(_shortfall(tests, every[1], given))
     return plans
+
+
+def _shortfall(tests: Sequence[Utterance], found: Sequence[Pairing], given: Listed | None) -> str:
+    same = sum(each.is_target for each in found)
+    apart = "sessions" if has_sessions(tests) and not given else "recordings"
+    return (
+        f"an audit needs {LEAST_TARGETS} same-speaker trials, across two {apart}, and "
+        f"{LEAST_TARGETS} between two speakers of one sex; found {same} and {len(found) - same} "
+        f"(recordings: {len(tests):,}, speakers: {len(by_speaker(tests)):,})"
+    )
 
 
 def is_measurable(is_target: Sequence[bool] | np.ndarray) -> bool:
