@@ -19,6 +19,7 @@ from idiovox.frontend.source import Source
 from idiovox.library.derived import _decode, _encode
 from idiovox.recipes import load_recipe
 from idiovox.recording import Entry, Recording, Selection
+from idiovox.studies.experiments import run_experiment
 from idiovox.systems.embedding import Embedding
 
 READY_MADE = 'kind = "ready-made-embedding", file = "vectors.npz"'
@@ -226,3 +227,16 @@ def test_a_network_is_calibrated_on_excerpts_too(corpus, tmp_path, monkeypatch):
     ratios = model.log_ratios(model.trials(speakers, np.array([[0, 1], [0, 2]])))
     for same, different in ratios["embedding"], ratios["overall"]:
         assert same > 0 > different
+
+
+def test_an_experiment_takes_a_recipe_with_an_embedding(corpus, tmp_path):
+    ids = [row["id"] for row in rows("clean", range(20), 3)]
+    np.savez(tmp_path / "vectors.npz", **{name: made_up_vector(name) for name in ids})
+    channel = '[systems.line]\nanswer = "channel"\nkind = "channel"'
+    recipe = write_recipe(tmp_path, READY_MADE, f"{PITCH_ONLY}\n{channel}")
+    others = manifest(tmp_path / "others.csv", rows("clean", range(12, 20), 3))
+    (result,) = run_experiment(
+        "combinations", corpus, tmp_path / "out", recipe=recipe, background=others, jobs=1
+    ).values()
+    assert list(result.rows) == [("pitch",), ("embedding",), ("pitch + embedding",)]
+    assert result.rows["embedding",].eer < 5

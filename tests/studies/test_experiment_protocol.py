@@ -129,9 +129,9 @@ def test_a_separate_background_is_fitted_once_without_the_tested_speakers(tmp_pa
 @pytest.mark.parametrize(
     ("sessions", "split", "options", "message"),
     [
-        ([1] * 8, None, {}, "two sessions or more"),
-        ([2] * 8, None, {"splits": 1}, "fewer than 2 speakers"),
-        ([2] * 8, None, {"single_session": True}, "fewer than 2 speakers"),
+        ([1] * 8, None, {}, "0 impostor trials .*speakers: 8, with two sessions or more: 0"),
+        ([2] * 8, None, {"splits": 1}, "need 2 untested .* there are 0"),
+        ([2] * 8, None, {"single_session": True}, "need 2 untested .* there are 0"),
         ([2] * 8, "a", {"splits": 3}, "already sets the splits"),
         ([2] * 8, None, {"trials": "s0-0 s1-0 target"}, "contradicts"),
         ([2] * 8, None, {"trials": "s0-0 nobody"}, "which the corpus lacks"),

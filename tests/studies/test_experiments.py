@@ -41,6 +41,7 @@ class MadeUpFrontEnd:
     """Reads SPEAKER-SESSION from a file's name. Its recogniser hears only 3 s."""
 
     recogniser: str = ""
+    embedders: tuple = ()
 
     def analyse(self, recording):
         if recording.path.stem == "broken":
@@ -194,9 +195,9 @@ def test_transcripts_alone_support_only_sessions(tmp_path, recipe):
 @pytest.mark.parametrize(
     ("name", "columns", "options", "message"),
     [
-        ("sessions", {}, [], "3 sessions or more"),
+        ("sessions", {}, [], "one to test), and there are 0"),
         ("transcripts", {"transcript": "recognise"}, [], "needs true transcripts"),
-        ("amount", {}, ["--seconds", 5], "more than 10 s"),
+        ("amount", {}, ["--seconds", 5], "more than 10 s of speech, and the median here is 5 s"),
         ("combinations", {}, ["--seconds", 3], "50 words in a recording"),
         ("table-9", {}, [], "there is no experiment"),
     ],

@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from idiovox.errors import InputError
+from idiovox.model.folds import sessions_by_speaker
 from idiovox.studies.experiments.splits import Group, Pair
 from idiovox.studies.experiments.takes import Take
 
@@ -53,21 +54,18 @@ class Protocol:
 
         kept = {key: list(filter(fits, pairs)) for key, pairs in lists.items()}
         labels = {key: _labels(pairs, split_of) for key, pairs in kept.items()}
+        if len(set(labels[MAIN].is_target)) < 2:
+            raise InputError(_shortfall(takes, split_of, labels[MAIN].is_target))
         labels = {key: each for key, each in labels.items() if len(set(each.is_target)) == 2}
-        if MAIN not in labels:
-            raise InputError(
-                "experiments need target and impostor trials within a split: speakers who were "
-                "recorded in two sessions or more, and others of their sex"
-            )
         tested = sorted({split for each in labels.values() for split in each.splits.ravel()})
         folds = []
         for splits in [tested] if background is not None else [[split] for split in tested]:
             pool = takes if background is None else background
             training = [take for take in pool if split_of.get(take.speaker) not in splits]
-            if len({take.speaker for take in training}) < 2:
+            if (count := len({take.speaker for take in training})) < 2:
                 raise InputError(
-                    "fewer than 2 speakers are left to learn from; give more splits, or a "
-                    "background of other speakers"
+                    f"systems need 2 untested speakers to learn from, and there are {count}; "
+                    "give more speakers or splits, or a background of other speakers"
                 )
             rows = {k: np.flatnonzero(np.isin(v.splits[:, 0], splits)) for k, v in labels.items()}
             folds.append(Fold(training, {k: _fold_trials(kept[k], rows[k]) for k in labels}))
@@ -95,6 +93,16 @@ class Protocol:
                 "a speaker in none or an unusable recording."
             )
         return summary
+
+
+def _shortfall(takes: Sequence[Take], split_of: Mapping[str, str], is_target: np.ndarray) -> str:
+    sessions = [len(own) for own in sessions_by_speaker(takes).values()]
+    return (
+        "experiments need a speaker with two sessions, and another of their sex in the same split; "
+        f"found {is_target.sum():,} target and {(~is_target).sum():,} impostor trials (usable "
+        f"recordings: {len(takes):,}, speakers: {len(sessions):,}, with two sessions or more: "
+        f"{sum(count > 1 for count in sessions):,}, splits: {len(set(split_of.values()))})"
+    )
 
 
 def _labels(pairs: Sequence[Pair], split_of: Mapping[str, str]) -> Labels:

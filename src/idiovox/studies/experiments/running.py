@@ -4,22 +4,23 @@ import os
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
+from idiovox.embeddings import embedders_for
 from idiovox.errors import InputError
 from idiovox.formats.fields import listed
 from idiovox.formats.files import atomic_write, write_text
 from idiovox.inputs import ModelLike, PathLike, as_model
 from idiovox.model.sides import OnError
 from idiovox.recipes import load_recipe
+from idiovox.recording import Entry
 from idiovox.studies.experiments import gillick, shriberg
 from idiovox.studies.experiments.charts import curves_plot, points_plot
 from idiovox.studies.experiments.design import Row
 from idiovox.studies.experiments.reading import read_protocol
 from idiovox.studies.experiments.results import Result, measure
 from idiovox.studies.experiments.study import Study
-from idiovox.studies.experiments.takes import load_takes
+from idiovox.studies.experiments.takes import Take, load_takes
 from idiovox.studies.plots import det_plot
 
 EXPERIMENTS = shriberg.EXPERIMENTS | gillick.EXPERIMENTS
@@ -56,14 +57,23 @@ def run_experiment(
     if (splits is not None and splits < 1) or (seconds is not None and not seconds >= 1):
         raise InputError("the number of splits and the seconds of speech must be at least 1")
     chosen, folder = load_recipe(os.fspath(recipe)), Path(output)
+    # A shared channel is no evidence, and would flatter any combination that it joined.
+    evidence = {name: part for name, part in chosen.systems.items() if part.answer != "channel"}
+    chosen = replace(chosen, systems=evidence)
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"{folder}: can't make the folder: {error.strerror}") from error
-    front_end = replace(as_model(model).front_end, recogniser=chosen.recogniser)
+    base = as_model(model).front_end
+
+    def load(entries: Sequence[Entry]) -> list[Take]:
+        embedders = embedders_for(chosen, Path(recipe).parent, entries)
+        front_end = replace(base, recogniser=chosen.recogniser, embedders=embedders)
+        return load_takes(entries, front_end, seconds, jobs, on_error)
+
     protocol = read_protocol(
         Path(corpus),
-        partial(load_takes, front_end=front_end, seconds=seconds, jobs=jobs, on_error=on_error),
+        load,
         splits=splits,
         background=Path(background) if background and background != SINGLE_SESSION else None,
         single_session=background == SINGLE_SESSION,

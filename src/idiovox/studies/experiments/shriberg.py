@@ -7,6 +7,7 @@ from statistics import median
 from typing import Any
 
 from idiovox.errors import InputError
+from idiovox.model.folds import sessions_by_speaker
 from idiovox.recipes import Recipe
 from idiovox.scorers.speaker_svms import SvmOptions
 from idiovox.studies.experiments.conditions import AnySystem, Condition, Fused, Snerfs, combined
@@ -124,16 +125,20 @@ def system_combinations(protocol: Protocol, recipe: Recipe) -> Iterator[Row]:
 def amount(protocol: Protocol, recipe: Recipe) -> Iterator[Row]:
     usual = median(take.speech_seconds for take in protocol.tested)
     if not (lengths := [seconds for seconds in SECONDS if seconds < usual]):
-        raise InputError(f"it needs recordings with more than {SECONDS[0]} s of speech")
+        raise InputError(
+            f"it needs recordings with more than {SECONDS[0]} s of speech, "
+            f"and the median here is {usual:.0f} s"
+        )
     steps = {str(seconds): _answers(protocol, recipe, seconds, MAIN) for seconds in lengths}
     return _curves(steps | {"all": _answers(protocol, recipe, None, MAIN)}, "all")
 
 
 def sessions(protocol: Protocol, recipe: Recipe) -> Iterator[Row]:
     if len(counts := sorted(set(protocol.labels) - {MAIN})) < 2:
+        found = sum(len(own) > 2 for own in sessions_by_speaker(protocol.tested).values())
         raise InputError(
-            f"it needs {LEAST_SPEAKERS} tested speakers with 3 sessions or more: "
-            "two to enrol and one to test"
+            f"it needs {LEAST_SPEAKERS} tested speakers with 3 sessions or more (two to enrol and "
+            f"one to test), and there are {found}"
         )
     return _curves({str(count): _answers(protocol, recipe, None, count) for count in counts}, "1")
 

@@ -97,7 +97,11 @@ def fuse(scores: np.ndarray, labels: Labels, equal_weights: bool = False) -> np.
     for split in np.unique(labels.splits[:, 0]):
         own, others = labels.splits[:, 0] == split, (labels.splits != split).all(axis=1)
         if len(set(labels.is_target[others])) < 2:
-            raise InputError("a combiner needs two splits with target and impostor trials")
+            kinds = labels.is_target[others]
+            raise InputError(
+                "a combiner learns from the other splits' target and impostor trials, and "
+                f"outside split {split} there are {kinds.sum()} and {(~kinds).sum()}"
+            )
         # One scale for all, since equal weights and the combiner's prior both assume it.
         impostors = np.ma.masked_invalid(scores[others & ~labels.is_target])
         spread = impostors.std(axis=0).filled(0)
