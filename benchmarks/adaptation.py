@@ -14,9 +14,10 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.conditions import FOLDS, evaluation_entries
+from benchmarks.conditions import FOLDS
+from benchmarks.protocol import fold_entries
 from idiovox.adapting import adapt
-from idiovox.formats.corpus import read_corpus, write_manifest
+from idiovox.formats.corpus import write_manifest
 from idiovox.formats.trials import read_trials
 from idiovox.metrics import Scorecard
 from idiovox.model.core import Model
@@ -25,11 +26,6 @@ from idiovox.recording import Entry
 CONDITION = "vocoder"
 LENGTHS = {"whole": np.inf, "10 s": 10}
 FEW_SPEAKERS = 20
-
-
-def fold_entries(data: Path, work: Path, condition: str, fold: str) -> list[Entry]:
-    ids = {entry.id for entry in read_corpus(data / f"librispeech/eval-{fold}.csv")}
-    return [entry for entry in evaluation_entries(data, work, condition) if entry.id in ids]
 
 
 def manifest_of(path: Path, entries: Sequence[Entry], labelled: bool = True) -> Path:

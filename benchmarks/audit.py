@@ -12,7 +12,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from benchmarks.adaptation import fold_entries, manifest_of
+from benchmarks.adaptation import manifest_of
+from benchmarks.protocol import fold_entries
 from idiovox.cli.audit import audit
 from idiovox.inputs import as_recording
 from idiovox.recording import Entry

@@ -60,6 +60,11 @@ class Protocol:
         return pooled(found)
 
 
+def fold_entries(data: Path, work: Path, condition: str, fold: str) -> list[Entry]:
+    ids = {entry.id for entry in read_corpus(data / f"librispeech/eval-{fold}.csv")}
+    return [entry for entry in evaluation_entries(data, work, condition) if entry.id in ids]
+
+
 def score(
     model: Model,
     trials: Sequence[Trial],
@@ -102,13 +107,11 @@ def _load(path: Path) -> Model:
 
 @cache
 def _speakers(protocol: Protocol, fold: str, case: Case) -> dict[str, Speaker]:
-    ids = {entry.id for entry in read_corpus(protocol.data / f"librispeech/eval-{fold}.csv")}
     entries = [
         replace(
             e, recording=replace(e.recording, transcript=case.transcript or e.recording.transcript)
         )
-        for e in evaluation_entries(protocol.data, protocol.work, case.condition)
-        if e.id in ids
+        for e in fold_entries(protocol.data, protocol.work, case.condition, fold)
     ]
     return speakers_of(protocol.model(fold), entries, case.span)
 
