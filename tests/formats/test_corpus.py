@@ -104,6 +104,17 @@ def test_kaldi_directory(tmp_path, write):
         read_corpus(tmp_path / "data/dev")
 
 
+def test_a_segment_may_name_its_channel_from_zero(tmp_path, write):
+    write("wav.scp", "r x.wav\n")
+    write("segments", "a r 0 1 0\nb r 0 1 1\n")
+    assert [entry.recording.selection.channel for entry in read_corpus(tmp_path)] == [1, 2]
+
+
+def test_one_speaker_however_the_accents_are_stored(write):
+    entries = read_corpus(write("m.csv", "path,speaker\na.wav,Zo\xeb\nb.wav,Zoe\u0308\n"))
+    assert [entry.speaker for entry in entries] == ["Zo\xeb"] * 2
+
+
 def test_kaldi_sides_select_only_within_a_shared_file(tmp_path, write):
     write("wav.scp", "a x.wav\nb x.wav\nc y-B.wav\n")
     write("reco2file_and_channel", "a x A\nb x B\nc y B\n")
@@ -119,6 +130,9 @@ def test_kaldi_sides_select_only_within_a_shared_file(tmp_path, write):
         ("ffmpeg -v 8 -i 'my a.x' -f wav -acodec pcm_s16le -|", None),
         ("ffmpeg -i 'my a.x' -map_channel 0.0.1 -f wav pipe:1 2>/dev/null |", 2),
         ("sph2pipe -f wav -c 2 'my a.x' | sox -t wav - -t wav - rate 16k |", 2),
+        ("cat 'my a.x' | /usr/bin/sox -t wav - -r 16000 -c 1 -b 16 -t wav - downsample |", None),
+        ("sox --vol 1.3 -t wav 'my a.x' -t wav - |", None),
+        ("sox -c 1 -t wavpcm -e signed-integer my\\ a.x -t wavpcm - |", None),
     ],
 )
 def test_usual_pipes(command, channel):

@@ -9,7 +9,7 @@ from idiovox.recording import Trial
 
 TABLE = ScoreTable(
     ["007", "-m"],
-    ["nan-A", "y-B"],
+    ["nan_A", "y_B"],
     {"llr_overall": np.array([1.5, np.nan]), "llr_words": np.array([np.nan, -2e-7])},
 )
 IDS = st.text(st.characters(codec="utf-8", exclude_characters="\0\r\n"), min_size=1).filter(
@@ -20,8 +20,8 @@ IDS = st.text(st.characters(codec="utf-8", exclude_characters="\0\r\n"), min_siz
 @pytest.mark.parametrize(
     ("layout", "text"),
     [
-        ("idiovox", "enroll\ttest\tllr_overall\tllr_words\n007\tnan-A\t1.5\t\n-m\ty-B\t\t-2e-07\n"),
-        ("kaldi", "007 nan-A 1.5\n-m y-B 0\n"),
+        ("idiovox", "enroll\ttest\tllr_overall\tllr_words\n007\tnan_A\t1.5\t\n-m\ty_B\t\t-2e-07\n"),
+        ("kaldi", "007 nan_A 1.5\n-m y_B 0\n"),
         ("nist", "modelid\tsegmentid\tside\tLLR\n007\tnan\ta\t1.5\n-m\ty\tb\t0\n"),
     ],
 )
@@ -54,6 +54,11 @@ def test_ids_and_scores_round_trip(tmp_path_factory, rows):
         "m\tx\t-1.5\n",
         "m,x,A,-1.5",
         "m x -1.5 target",
+        "m x -1.5 0",
+        "m x 1 -1.5",
+        "-1.5 m x",
+        "short2 n short3 f m x a f -1.5E+00",
+        "core core f m x a t -1.5",
         "enroll,test,note,score\nm,x,checked,-1.5",
         "modelid\tsegmentid\tLLR\nm\tx\t-1.5",
     ],
@@ -71,6 +76,8 @@ def test_other_systems(write, text):
         ("m x inf", "not a finite number"),
         ("m\tx\t1,5", "not a finite number"),
         ("enroll\ttest\tllr\nm\tx\t1\nTotal\t\t1", "line 3: an id is empty"),
+        ("1 m x", "not a finite number"),
+        ("m x 0 1", "neither a header"),
         ("m x", "neither a header"),
         ("enroll\ttest\ta\ta\nm\tx\t1\t2", "once"),
     ],

@@ -79,3 +79,9 @@ def test_rttm_of_several_recordings(write):
     assert parse_selection(f"rttm={path}:s", recording=Path("x/b.wav")).spans == ((5, 7),)
     with pytest.raises(InputError, match="several recordings"):
         read_rttm(path)
+
+
+def test_a_name_with_a_space_does_not_merge_speakers(write):
+    turns = "".join(f"SPEAKER a 1 {n} 1 <NA> <NA> Speaker {n} <NA> <NA>\n" for n in (1, 2))
+    with pytest.raises(InputError, match=r"line 1.*can't hold spaces"):
+        parse_selection(f"rttm={write('a.rttm', turns)}:Speaker")

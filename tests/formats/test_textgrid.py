@@ -3,6 +3,7 @@ import subprocess
 
 import pytest
 
+from idiovox.errors import InputError
 from idiovox.formats.selection import parse_selection
 from idiovox.formats.textgrid import read_tiers, write_textgrid
 from idiovox.formats.transcript import read_transcript
@@ -32,6 +33,17 @@ def test_intervals_are_fitted(tmp_path):
     intervals = [(1e-5, 0.1 + 0.2, "a"), (0.3, 0.3, "none"), (0.29, 1.01, "b")]
     write_textgrid(tmp_path / "a.TextGrid", {"words": intervals}, 1.0)
     assert read_tiers(tmp_path / "a.TextGrid") == {"words": [(0, 0.3, "a"), (0.3, 1, "b")]}
+
+
+@pytest.mark.parametrize(
+    ("ending", "cause"), [('1\n2\n"b"', "lacks a line end"), ('0.5\n2\n"b"\n', "overlap")]
+)
+def test_no_interval_is_lost_in_silence(write, ending, cause):
+    head = 'File type = "ooTextFile"\nObject class = "TextGrid"\n\n0\n2\n<exists>\n1\n'
+    tier = '"IntervalTier"\n"words"\n0\n2\n2\n0\n1\n"a"\n'
+    for encoding in ("utf-8", "utf-16"):
+        with pytest.raises(InputError, match=cause):
+            read_tiers(write("a.TextGrid", head + tier + ending, encoding))
 
 
 @needs_praat

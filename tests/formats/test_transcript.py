@@ -89,6 +89,95 @@ CASES = {
         json.dumps({"transcription": [{"offsets": {"from": 500, "to": 900}, "text": " Hi"}]}),
         [P("Hi", (0.5, 0.9))],
     ),
+    "alternatives.ctm": (
+        "x A * * <ALT_BEGIN>\nx A 1 1 um\nx A * * <ALT>\nx A 1 1 uh\nx A * * <ALT_END>\nx A 2 1 so",
+        [P("um", (1, 2), None, 1), P("so", (2, 3), None, 1)],
+    ),
+    "my take.ctm": ("my take 1 0.5 0.25 so\n", [P("so", (0.5, 0.75), None, 1)]),
+    "nested.stm": (
+        "t a bo 1 2 { { we / he } left / gone } now\nt a inter_segment_gap 2 3 <o> [noise]\n",
+        [P("we left now", (1, 2), "bo", 1)],
+    ),
+    "sw3000A-ms98-a-trans.text": (
+        "sw3000A-ms98-a-0001 0.0 1.5 so {gadgety}\n",
+        [P("so gadgety", (0, 1.5), "A", 1)],
+    ),
+    "faster.txt": ("[0.00s -> 2.50s]  Hello\n", [P("Hello", (0, 2.5))]),
+    "stereo.txt": (
+        "(speaker 0) Hello\n(speaker ?) Hm\n(speaker 1) Hi\n",
+        [P("Hello", None, "speaker 0"), P("Hm"), P("Hi", None, "speaker 1")],
+    ),
+    "pasted.txt": (
+        "Zoë\xa0Lee: Hello\nZoe\u0308 Lee: Again\n",
+        [P("Hello", None, "Zoë Lee"), P("Again", None, "Zoë Lee")],
+    ),
+    "particle.txt": (
+        "Bo: a\nEva de Wit: b\nc\nEva de Wit: d\ne\nEva de Wit: f\nand I said: g\n",
+        [P("a", None, "Bo"), *(P(t, None, "Eva de Wit") for t in [*"bcdef", "and I said: g"])],
+    ),
+    "subtitles.txt": ("1\n00:00:01,000 --> 00:00:02,000\nHello\n", [P("Hello", (1, 2))]),
+    "teams.txt": (
+        "0:0:0.0 --> 0:0:1.250\nAnna Lee\nHello\n0:0:2.90 --> 0:1:4.5\nBo\nHi\n",
+        [P("Hello", (0, 1.25), "Anna Lee"), P("Hi", (2.09, 64.005), "Bo")],
+    ),
+    "teams.vtt": (
+        "WEBVTT\n\nab/1-0\n0:0:0.0 --> 0:0:1.20\n<v Bo>Hi</v>\n\n"
+        "ab/2-0\n0:0:2.0 --> 0:0:3.0\n<v Al>So",
+        [P("Hi", (0, 1.02), "Bo"), P("So", (2, 3), "Al")],
+    ),
+    "zoom.vtt": (
+        "WEBVTT\n\n1\n00:00:01.000 --> 00:00:02.000\nAnna: Hello\n\n"
+        "2\n00:00:02.000 --> 00:00:03.000\nLi, Bo (he/him): Note: no\n\n"
+        "3\n00:00:03.000 --> 00:00:04.000\nkim's phone: Hi\n",
+        [
+            P("Hello", (1, 2), "Anna"),
+            P("Note: no", (2, 3), "Li, Bo (he/him)"),
+            P("Hi", (3, 4), "kim's phone"),
+        ],
+    ),
+    "underlined.srt": (
+        "1\n00:00:01,000 --> 00:00:02,000\n<u>Go</u> on\n\n"
+        "2\n00:00:02,000 --> 00:00:02,200\nGo on\n\n"
+        "3\n00:00:02,200 --> 00:00:03,000\nGo <u>on</u>\n\n"
+        "4\n00:00:09,000 --> 00:00:10,000\n<u>Go</u> on\n",
+        [P("Go on", (1, 3)), P("Go on", (9, 10))],
+    ),
+    "rolling.srt": (
+        "1\n00:00:01,000 --> 00:00:02,000\n\nno\n\n2\n00:00:02,000 --> 00:00:02,010\nno\n \n\n"
+        "3\n00:00:02,010 --> 00:00:03,000\nno\nno\n",
+        [P("no", (1, 2)), P("no", (2.01, 3))],
+    ),
+    "spaced.srt": (
+        "1\n\n00:00:01,000 --> 00:00:02,000\n\nA --> B\n\n"
+        "2\n\n00:00:03,000 --> 00:00:04,000\n\nSo\n",
+        [P("A --> B", (1, 2)), P("So", (3, 4))],
+    ),
+    "number.vtt": (
+        "WEBVTT\n\n00:01.000 --> 00:02.000\n42\n\n00:02.000 --> 00:03.000\nSo\n",
+        [P("42", (1, 2)), P("So", (2, 3))],
+    ),
+    "stereo.json": (
+        json.dumps(
+            {"transcription": [{"offsets": {"from": 0, "to": 900}, "text": "Hi", "speaker": "1"}]}
+        ),
+        [P("Hi", (0, 0.9), "1")],
+    ),
+    "faster.json": (
+        json.dumps([{"start": 0, "end": 1, "text": " Hi", "words": [[0, 1, " Hi", 0.9]]}]),
+        [P("Hi", (0, 1))],
+    ),
+    "chunks.json": (
+        json.dumps(
+            {"text": "Hi", "speakers": [], "chunks": [{"timestamp": [2, None], "text": "Hi"}]}
+        ),
+        [P("Hi", (2, 32))],
+    ),
+    "diarised.json": (
+        json.dumps(
+            {"text": "Hi", "speakers": [{"timestamp": [0, 1], "text": "Hi", "speaker": "S"}]}
+        ),
+        [P("Hi", (0, 1), "S")],
+    ),
     "bare.json": ('{"text": "Hi"}', [P("Hi")]),
 }
 
@@ -111,7 +200,9 @@ def test_layouts_as_unix_and_windows_save_them(write, name):
         ("a.txt", "café".encode("cp1252"), "save it as UTF-8"),
         ("a.txt", "hello".encode("utf-16-le"), "save it as UTF-8"),
         ("a.txt", "", "empty"),
+        ("a.srt", "1\n0:01,0 --> 0:02,0\nSo\n\n2\nOn", "line 6.*no times"),
         ("a.srt", "just words", "no subtitles"),
+        ("a.srt", "1\n0:01,0 --> 0:02,0\nSo\n\n2\n00:00:03,000 -> 00:00:04,000\nOn", "line 6"),
         ("a.json", '{"segments": [', "not valid JSON"),
         ("a.json", '{"camera": 1}', "not Whisper's"),
         pytest.param("a.json", "[" * 100_000, "not Whisper's", id="nested"),

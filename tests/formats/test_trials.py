@@ -1,13 +1,13 @@
 import pytest
 
 from idiovox.errors import InputError
-from idiovox.formats import lists
+from idiovox.formats import lists, table
 from idiovox.formats.trials import read_models, read_trials
 from idiovox.recording import Trial as T
 
 LABELLED = [T("m", "x", True), T("m", "y", False)]
 UNLABELLED = [T("m", "x"), T("m", "y")]
-SIDED = [T("m", "x-A"), T("m", "y-B")]
+SIDED = [T("m", "x_A"), T("m", "y_B")]
 
 
 @pytest.mark.parametrize(
@@ -28,6 +28,12 @@ SIDED = [T("m", "x-A"), T("m", "y-B")]
         ("My trials,\n,\nenroll,test\nm,x\nm,y\n", UNLABELLED),
         ("modelid segment side\nm x a\nm y a\n", UNLABELLED),
         ("m f x:A\nm f y:B\n", SIDED),
+        ("m f phone/x.sph:A\nm f mic/y.sph:B\n", SIDED),
+        ("modelid\tsegmentid\tside\nm\tx.sph\ta\n", [T("m", "x.sph")]),
+        ("modelid\tsegmentid\ttargettype\nm\tx\ttarget\nm\ty\tnontarget\n", LABELLED),
+        ("model_id,segment_id,leg,truth\nm,x,b,target\n", [T("m", "x_B", True)]),
+        ("m x target Y N\nm y nontarget N N\n", LABELLED),
+        ("enroll,test,label\nm,x,1.0\nm,y,0.0\n", LABELLED),
         ("m f x A\nm f y B\n", SIDED),
         ("m,x,a\nm,y,b\n", SIDED),
         ("m,x,a,target,eng\nm,y,a,nontarget,eng\n", LABELLED),
@@ -57,6 +63,13 @@ def test_bad_lists(write, text, cause):
         read_trials(write("trials", text))
 
 
+def test_lines_keep_their_numbers_in_a_long_list(write, monkeypatch):
+    monkeypatch.setattr(table, "_CHARACTERS_AT_ONCE", 7)
+    assert read_trials(write("trials", "m x\nm y\n" * 9)) == UNLABELLED * 9
+    with pytest.raises(InputError, match="line 19"):
+        read_trials(write("trials", "m,x\n\n" * 9 + "m"))
+
+
 def test_limit(write, monkeypatch):
     monkeypatch.setattr(lists, "MAX_TRIALS", 3)
     with pytest.raises(InputError, match="limit of 3"):
@@ -70,6 +83,13 @@ def test_limit(write, monkeypatch):
         "m x,y\nn z\n",
         "m x\nn z\nm y\nm x\n",
         "m f x:A,y:A\nn m z:A\n",
+        "m f d/x.sph:A d/y.sph:A\nn m z.sph:A\n",
+        "m\tx y\nn\tz\n",
+        "m;x;y\nn;z;\n",
+        "modelid segmentid\nm x\nm y\nn z\n",
+        '# Exported\n"modelid";"segmentid";"side"\n"m";"x";"a"\nm;y;a\nn;z;a\n',
+        "Our models\t\t\n\nsegmentid\tmodelid\tnote\nx\tm\t\ny\tm\tloud hum\nz\tn\t\n",
+        "model_id,gender,segment_id:channel,speaker_id\nm,f,x:a,1\nm,f,y:a,1\nn,m,z:a,2\n",
         "modelid\tsegmentid\tside\nm\tx\ta\nm\ty\ta\nn\tz\ta\n",
     ],
 )
@@ -78,6 +98,6 @@ def test_models(write, text):
 
 
 def test_models_with_sides(write):
-    assert read_models(write("models", "m x:A,x:B")) == {"m": ["x-A", "x-B"]}
+    assert read_models(write("models", "m x:A,x:B")) == {"m": ["x_A", "x_B"]}
     with pytest.raises(InputError, match="line 2"):
         read_models(write("models", "m x\nn"))

@@ -23,6 +23,8 @@ CASES = {
     "it (the red one) is (( maybe ))": "it the red one is maybe",
     "l_c_d_ t_v_s i._b._m. U.S.A. the U.S e.g.": "l c d t v's i b m u s a the u s e g",
     "[laughter-yes] th[e]- them_1 [lem/lemme] read(2) %um": "yes th them lem read um",
+    "[tor[tila]-/tortilla] [laughter-sa[id]-] -[be]cause": "tor sa cause",
+    "it 's so we don 't say 'til": "it's so we don't say 'til",
     "0 13 40 101 1,200": "zero thirteen forty one hundred one one thousand two hundred",
     "1984 1900 1905": "nineteen eighty four nineteen hundred nineteen oh five",
     "2005, 2024": "two thousand five twenty twenty four",

@@ -13,7 +13,13 @@ def read_ctm(path: Path) -> list[Passage]:
     lines = lines_of(path, lines, 0, path)
     channels = channel_numbers(fields[1] for _, fields in lines)
     passages = []
+    is_alternative = False
     for where, (_, channel, start, duration, word, *more) in lines:
+        if word.upper() in ("<ALT_BEGIN>", "<ALT>", "<ALT_END>"):  # we keep the first reading
+            is_alternative = word.upper() == "<ALT>"
+            continue
+        if is_alternative or word == "@":
+            continue
         # The long form goes on with a confidence, a token type and a speaker.
         speaker = more[2] if len(more) > 2 and more[2] not in ("NA", "<NA>", "null") else None
         span = parse_timed(start, duration, where)

@@ -15,6 +15,9 @@ from idiovox.recording import Entry, Passage, Recording, Selection, Span, Transc
 
 _MAX_MEGABYTES = 1000
 
+Segment = tuple[str, Span | None, int | None]
+"""A recording's id, the times within it, and the channel."""
+
 
 def read_kaldi(folder: Path) -> list[Entry]:
     """One entry an utterance.
@@ -22,7 +25,7 @@ def read_kaldi(folder: Path) -> list[Entry]:
     Its session is the recording's id, or `RECORDING-SPEAKER` where speakers share a recording.
     """
     sources = _sources(folder)
-    segments = _segments(folder / "segments") or {name: (name, None) for name in sources}
+    segments = _segments(folder / "segments") or {name: (name, None, None) for name in sources}
     speakers, texts = _read_map(folder / "utt2spk"), _read_map(folder / "text")
     genders = _read_map(folder / "spk2gender")
     try:
@@ -30,14 +33,14 @@ def read_kaldi(folder: Path) -> list[Entry]:
     except InputError as error:
         raise InputError(f"{folder / 'spk2gender'}: {error}") from error
     voices = defaultdict(set)
-    for name, (recording, _) in segments.items():
+    for name, (recording, *_) in segments.items():
         if recording not in sources:
             raise InputError(f"{folder / 'wav.scp'}: the recording {quoted(recording)} is missing")
         if speakers and not speakers.get(name):
             raise InputError(f"{folder / 'utt2spk'}: the utterance {quoted(name)} has no speaker")
         voices[recording].add(speakers.get(name))
     entries = []
-    for name, (recording, span) in segments.items():
+    for name, (recording, span, side) in segments.items():
         speaker = speakers.get(name)
         audio, channel = sources[recording]
         transcript: TranscriptChoice = "auto"
@@ -46,7 +49,9 @@ def read_kaldi(folder: Path) -> list[Entry]:
         entries.append(
             Entry(
                 name,
-                Recording(audio, transcript=transcript, selection=_selection(channel, span)),
+                Recording(
+                    audio, transcript=transcript, selection=_selection(channel or side, span)
+                ),
                 speaker=speaker,
                 session=recording if len(voices[recording]) == 1 else f"{recording}-{speaker}",
                 sex=sexes.get(speaker or ""),
@@ -83,18 +88,21 @@ def _sources(folder: Path) -> dict[str, tuple[Path, int | None]]:
     return sources
 
 
-def _segments(path: Path) -> dict[str, tuple[str, Span | None]]:
-    segments: dict[str, tuple[str, Span | None]] = {}
+def _segments(path: Path) -> dict[str, Segment]:
+    segments: dict[str, Segment] = {}
     for name, value in _read_map(path).items():
         where = f"{path}, utterance {quoted(name)}"
-        fields = value.split()
-        if len(fields) != 3:
-            raise InputError(f"{where}: expected the fields: utterance recording start end")
-        recording, start, end = fields
-        if re.fullmatch(r"-1(\.0*)?", end):
-            segments[name] = recording, (parse_time(start, where), math.inf)
+        match value.split():
+            case [recording, start, end]:
+                channel = None
+            case [recording, start, end, side] if re.fullmatch("[0-9]{1,2}", side):
+                channel = int(side) + 1
+            case _:
+                raise InputError(f"{where}: expected the fields: utterance recording start end")
+        if end.startswith("-1") and re.fullmatch(r"-1(\.0*)?", end):
+            segments[name] = recording, (parse_time(start, where), math.inf), channel
         else:
-            segments[name] = recording, parse_span(start, end, where)
+            segments[name] = recording, parse_span(start, end, where), channel
     return segments
 
 

@@ -1,13 +1,14 @@
 """What lists of trials, models and scores share: their rows, their headers and NIST's sides."""
 
 import re
+import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from idiovox.errors import InputError
 from idiovox.formats.fields import quoted
 from idiovox.formats.files import read_text
-from idiovox.formats.table import split_cells
+from idiovox.formats.table import each_line, split_cells
 
 MAX_TRIALS = 10_000_000
 MAX_LIST_MEGABYTES = 2000
@@ -18,7 +19,7 @@ Row = tuple[int, list[str]]
 SIDES = frozenset("abAB")
 _ROLES = {
     "enroll": r"(enroll?(ment)?|model)(_?id)?",
-    "test": r"(test|seg(ment)?)(_?id)?",
+    "test": r"(test|seg(ment)?)(_?id)?(:channel)?",
     "side": r"side|channel",
     "label": r"target_?type|label|key|(is_)?target",
 }
@@ -27,9 +28,9 @@ _TITLES = re.compile(r"(?:[^\n\t,;]*+[\t,;]*+\n){1,10}(?P<next>[^\n]*)")
 _LAST_VALUE = re.compile(r"\s((non)?target|-?\d+\.\d\S*)$", re.IGNORECASE)
 
 
-def read_rows(path: Path) -> Iterator[Row]:
+def read_rows(path: Path, max_megabytes: int = MAX_LIST_MEGABYTES) -> Iterator[Row]:
     """The rows of a list, at least one, split at tabs, commas, semicolons or else spaces."""
-    text = read_text(path, MAX_LIST_MEGABYTES)
+    text = read_text(path, max_megabytes)
     if text.count("\n") > MAX_TRIALS + 1:
         raise InputError(f"{path}: it has more lines than the limit of {MAX_TRIALS:,}; split it")
     start = _table_start(text)
@@ -39,7 +40,7 @@ def read_rows(path: Path) -> Iterator[Row]:
         raise InputError(f"{path}: the file is empty")
     delimiter = _delimiter(first[0].strip())
     if delimiter is None:
-        rows = enumerate(map(str.split, text.split("\n")), 1)
+        rows = enumerate(map(str.split, each_line(text)), 1)
         return (row for row in rows if row[1])
     # Our own files keep ids to the letter. In others, spaces round a cell are only layout.
     if first[0].startswith("enroll\ttest\t"):
@@ -64,16 +65,21 @@ def parse_side(text: str, path: Path, number: int) -> str:
     return text.upper()
 
 
+def bare_segment(name: str) -> str:
+    """Up to 2012 NIST's indexes give a segment's path, and its keys and scores only the stem."""
+    return name.rpartition("/")[2].removesuffix(".sph") if name.endswith(".sph") else name
+
+
 def with_sides(segments: list[str], sides: list[str]) -> list[str]:
-    """NIST's segments as ids: `NAME-A` and `NAME-B` as in Kaldi, or bare if no side is B."""
+    """NIST's segments as ids: `NAME_A` and `NAME_B` as in Kaldi, or bare if no side is B."""
     if "B" not in sides:
         return segments
-    return [f"{segment}-{side}" for segment, side in zip(segments, sides, strict=True)]
+    return [sys.intern(f"{segment}_{side}") for segment, side in zip(segments, sides, strict=True)]
 
 
 def split_sides(ids: list[str]) -> tuple[list[str], list[str]]:
     """Undo `with_sides`."""
-    if {name[-2:] if name[:-2] else "" for name in ids} in ({"-A", "-B"}, {"-B"}):
+    if {name[-2:] if name[:-2] else "" for name in ids} in ({"_A", "_B"}, {"_B"}):
         return [name[:-2] for name in ids], [name[-1] for name in ids]
     return ids, ["A"] * len(ids)
 

@@ -1,6 +1,7 @@
 """CSV manifests: one recording a row."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -95,6 +96,10 @@ def _entry(row: dict[str, str], folder: Path, channel_selects: bool) -> Entry:
         value = row.pop(column, "")
         return "" if value in _MISSING else value
 
+    def label(column: str) -> str | None:
+        """Names pasted from macOS spell their accents differently, yet look the same."""
+        return unicodedata.normalize("NFC", take(column)) or None
+
     file = take("path")
     if not file:
         raise InputError("the path is empty")
@@ -119,10 +124,10 @@ def _entry(row: dict[str, str], folder: Path, channel_selects: bool) -> Entry:
     return Entry(
         name,
         Recording(audio, transcript=transcript, selection=selection),
-        speaker=take("speaker") or None,
-        session=take("session") or None,
+        speaker=label("speaker"),
+        session=label("session"),
         sex=parse_sex(take("sex")),
-        condition=take("condition") or None,
+        condition=label("condition"),
         channel_label=device or None,
         extra=row,
     )

@@ -12,9 +12,10 @@ Line = tuple[str, list[str]]
 
 
 def read_lines(path: Path) -> list[Line]:
-    """Every line but the comments."""
+    """Every line but the comments. Scripts name a recording by its stem, even one with spaces."""
+    stem = "_".join(path.stem.split())
     return [
-        (f"{path}, line {number}", line.split())
+        (f"{path}, line {number}", line.replace(path.stem, stem, 1).split())
         for number, line in numbered_lines(read_text(path))
         if not line.startswith((";;", "# "))
     ]

@@ -10,8 +10,8 @@ def resolve_path(text: str, *bases: Path) -> Path:
     Backslashes may separate folders, as in a list made on Windows.
     """
     # os.path's functions answer for any text, where Path's raise on a name that can't exist.
-    spellings = [os.path.expanduser(each) for each in (text.replace("\\", "/"), text)]  # noqa: PTH111
-    candidates = [base / spelling for base in bases for spelling in dict.fromkeys(spellings)]
-    if len(candidates) == 1:
-        return candidates[0]
+    spellings = [*dict.fromkeys(map(os.path.expanduser, (text.replace("\\", "/"), text)))]
+    if len(spellings) == 1 and (len(bases) == 1 or os.path.isabs(text)):  # noqa: PTH117
+        return bases[0] / spellings[0]
+    candidates = [base / spelling for base in bases for spelling in spellings]
     return next(filter(os.path.exists, candidates), candidates[0])

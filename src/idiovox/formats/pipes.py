@@ -2,18 +2,17 @@
 
 import shlex
 from collections.abc import Collection
-from pathlib import PurePosixPath
 
 from idiovox.errors import InputError
 from idiovox.formats.fields import channel_number, quoted
 
-# Options that only change how the sound is stored: (those alone, those with a value).
+# Options that only change how the sound is stored, or its level: (those alone, those with a value).
 # Any other might change the sound or its timing, which we would then get wrong.
 _OPTIONS = {
     "cat": ("", ""),
     "flac": ("-c -d -s -cd -dc -cds -csd -dcs -dsc -scd -sdc --decode --silent --stdout", ""),
     "sph2pipe": ("-p -u -a", "-f -c"),
-    "sox": ("-q -D -G -R -V -V0 -V1 -s", "-t -r -b -c -e --type --rate --bits --channels"),
+    "sox": ("-q -D -G -R -V -V0 -V1 -s", "-t -r -b -c -e -v --type --rate --bits --channels --vol"),
     "ffmpeg": (
         "-y -vn -nostdin -nostats -hide_banner",
         "-i -f -v -loglevel -ar -ac -ab -acodec -c:a -sample_fmt -threads -map_channel",
@@ -24,8 +23,9 @@ _STANDARD_STREAMS = frozenset({"-", "pipe:", "pipe:0", "pipe:1", "/dev/stdin", "
 
 def read_pipe(command: str, where: str) -> tuple[str, int | None]:
     """The file that a command ending in `|` reads, and the channel that it keeps."""
+    split = shlex.split if any(mark in command for mark in "'\"\\") else str.split  # far quicker
     try:
-        stages = [_stage(shlex.split(stage)) for stage in command.rstrip("| ").split("|")]
+        stages = [_stage(split(stage)) for stage in command.rstrip("| ").split("|")]
         (file, _), *later = stages
         if not file or file in _STANDARD_STREAMS or any(mark in file for mark in ("`", "$(")):
             raise ValueError("no file")
@@ -41,7 +41,7 @@ def read_pipe(command: str, where: str) -> tuple[str, int | None]:
 
 def _stage(words: list[str]) -> tuple[str, int | None]:
     program, *arguments = (word for word in words if word != "2>/dev/null")
-    program = PurePosixPath(program).name
+    program = program.rpartition("/")[2]
     flags, valued = _OPTIONS[program]
     options, operands = _split(arguments, flags.split(), valued.split())
     channel = options.get("-c") if program == "sph2pipe" else None
@@ -53,7 +53,7 @@ def _stage(words: list[str]) -> tuple[str, int | None]:
     if rest and rest[0] in _STANDARD_STREAMS:
         del rest[0]
     if program == "sox":
-        effects, rest = _split(rest, ("dither",), ("remix", "rate", "channels"))
+        effects, rest = _split(rest, ("dither", "downsample"), ("remix", "rate", "channels"))
         channel = effects.get("remix")
     if rest or (channel and not channel_number(channel)):
         raise ValueError("an effect that we can't reproduce")

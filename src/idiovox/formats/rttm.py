@@ -17,6 +17,8 @@ def read_rttm(path: Path, recording: Path | None = None) -> dict[str, tuple[Span
     if not lines:
         raise InputError(f"{path}: it has no SPEAKER lines, so it is not an RTTM file of turns")
     require_fields(lines, "SPEAKER recording channel start duration <NA> <NA> name")
+    if where := next((where for where, fields in lines if len(fields) > 10), None):
+        raise InputError(f"{where}: there are more than ten fields; names can't hold spaces")
     turns: dict[str, list[Span]] = {}
     for where, fields in lines_of(recording, lines, 1, path):
         turns.setdefault(fields[7], []).append(parse_timed(fields[3], fields[4], where))

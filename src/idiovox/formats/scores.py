@@ -28,6 +28,7 @@ from idiovox.recording import Trial
 Layout = Literal["idiovox", "kaldi", "nist"]
 
 _ABSTENTIONS = frozenset({"", "na", "n/a", "nan", "null", "none"})
+_LABELS = frozenset({"target", "nontarget", "1", "0"})
 _NUMBER = "%.9g"
 _ROWS_AT_ONCE = 10_000
 
@@ -105,10 +106,10 @@ def read_scores(path: Path) -> ScoreTable:
         segments.append(sys.intern(fields[test]))
         if side is not None:
             sides.append(parse_side(fields[side], path, number))
-        values.extend([_score(fields[index], path, number) for index in indices])
+        values.extend(_scores([fields[index] for index in indices], path, number))
     if not models:
         raise InputError(f"{path}: there are no scores below the header")
-    columns = np.array(values).reshape(-1, len(names)).T.copy()
+    columns = np.frombuffer(values).reshape(-1, len(names)).T.copy()
     return ScoreTable(models, with_sides(segments, sides), dict(zip(names, columns, strict=True)))
 
 
@@ -154,7 +155,16 @@ def _layout(fields: list[str], where: str) -> tuple[dict[str, int], int]:
     match fields:
         case [_, _, side, _] if side in SIDES:
             return {"enroll": 0, "test": 1, "side": 2}, 3
-        case [_, _, _] | [_, _, _, "target" | "nontarget"]:
+        case [*before, "m" | "f", _, _, side, "t" | "f", _] if side in SIDES:  # SRE08 and SRE10
+            enroll = len(before) + 1
+            return {"enroll": enroll, "test": enroll + 1, "side": enroll + 2}, enroll + 4
+        case [score, _, test] if re.fullmatch(r"-?\d+\.\d\S*", score) and math.isinf(_value(test)):
+            return {"enroll": 1, "test": 2}, 0
+        case [_, _, _]:
+            return {"enroll": 0, "test": 1}, 2
+        case [_, _, third, fourth] if (third in _LABELS) != (fourth in _LABELS):
+            return {"enroll": 0, "test": 1}, 3 if third in _LABELS else 2
+        case [_, _, _, "target" | "nontarget"]:
             return {"enroll": 0, "test": 1}, 2
     raise InputError(
         f"{where}: {quoted(' '.join(fields))} is neither a header that starts 'enroll test' "
@@ -170,10 +180,14 @@ def _value(text: str) -> float:
         return math.nan if text.strip().lower() in _ABSTENTIONS else math.inf
 
 
-def _score(text: str, path: Path, number: int) -> float:
-    score = _value(text)
-    if math.isinf(score):
+def _scores(cells: list[str], path: Path, number: int) -> list[float]:
+    try:
+        scores = [float(cell or "nan") for cell in cells]  # spares a call a cell
+    except ValueError:
+        scores = list(map(_value, cells))
+    if math.inf in scores or -math.inf in scores:
+        text = next(cell for cell in cells if math.isinf(_value(cell)))
         raise InputError(
             f"{path}, line {number}: the score {quoted(text)} is not a finite number such as -1.5"
         )
-    return score
+    return scores

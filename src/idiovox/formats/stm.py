@@ -8,7 +8,9 @@ from idiovox.formats.nist import channel_numbers, lines_of, read_lines, require_
 from idiovox.recording import Passage
 
 _SUBSET_LABELS = re.compile(r"^<[^<>]*> ?")
-_ALTERNATIVES = re.compile(r"\{ ([^{}/]*)/[^{}]*\}")  # `{ um / uh / @ }`, where @ is no word
+_ALTERNATIVES = re.compile(r"\{([^{}/]*)/[^{}]*\}")  # `{ um / uh / @ }`, where @ is no word
+_DEEPEST_NESTING = 5
+_NOBODY = frozenset({"inter_segment_gap", "excluded_region"})
 
 
 def read_stm(path: Path) -> list[Passage]:
@@ -19,8 +21,9 @@ def read_stm(path: Path) -> list[Passage]:
     passages = []
     for where, (_, channel, speaker, start, end, *words) in lines:
         text = _SUBSET_LABELS.sub("", " ".join(words))
-        text = _ALTERNATIVES.sub(lambda match: match[1].strip("@ "), text)
-        if text.lower() != "ignore_time_segment_in_scoring":
+        for _ in range(_DEEPEST_NESTING):
+            text = _ALTERNATIVES.sub(lambda match: match[1].strip("@ "), text)
+        if text.lower() != "ignore_time_segment_in_scoring" and speaker.lower() not in _NOBODY:
             span = parse_span(start, end, where)
             passages.append(Passage(text, span, speaker, channels[channel]))
     return passages

@@ -14,6 +14,7 @@ from idiovox.errors import InputError
 from idiovox.formats.files import write_text
 
 _FORMULA = re.compile(r"'*(?:\s*[=+@-]|[\t\r])")
+_CHARACTERS_AT_ONCE = 1_000_000
 
 
 def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -34,9 +35,18 @@ def unescape(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
+def each_line(text: str) -> Iterator[str]:
+    """The lines with their ends. All at once they would take several times the text's memory."""
+    start = 0
+    while start < len(text):
+        stop = text.find("\n", start + _CHARACTERS_AT_ONCE) + 1 or len(text)
+        yield from io.StringIO(text[start:stop])
+        start = stop
+
+
 def split_cells(text: str, delimiter: str, path: Path) -> Iterator[tuple[int, list[str]]]:
     """The rows that are not blank, each with the number of its first line."""
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
+    reader = csv.reader(each_line(text), delimiter=delimiter, skipinitialspace=True, strict=True)
     number = 1
     try:
         for cells in reader:

@@ -22,7 +22,7 @@ _LEVELS = {
     "phones": "phones?|phonemes?|segments?",
     "other": "syllables?|states?|tones?|notes?|comments?|noises?|(?:kan-|kas-)?mau|kan|mas",
 }
-_PAUSES = frozenset({"sil", "sp", "<sil>", "<eps>", "<p:>"})
+_PAUSES = frozenset({"sil", "sp", "<sil>", "<eps>", "<p:>", ""})
 LONGEST_PAUSE = 1.0  # seconds between two words of one turn, in a tier that marks no turns
 
 
@@ -112,23 +112,33 @@ def tier_spans(path: Path, name: str) -> tuple[Span, ...]:
 def read_tiers(path: Path) -> dict[str, list[Interval]]:
     """The interval tiers, without empty intervals and marked pauses."""
     from praatio import textgrid
-    from praatio.utilities.errors import PraatioException
+    from praatio.utilities.errors import PraatioException, TextgridStateError
 
     with reading(path, MAX_TEXT_MEGABYTES):
         try:
             grid = textgrid.openTextgrid(
-                str(path), False, reportingMode="silence", duplicateNamesMode="rename"
+                str(path), True, reportingMode="silence", duplicateNamesMode="rename"
             )
             tiers = {
                 tier.name: [tuple(each) for each in tier.entries if each.label not in _PAUSES]
                 for tier in grid.tiers
                 if isinstance(tier, textgrid.IntervalTier)
             }
+        except TextgridStateError as error:
+            raise InputError(f"{path}: intervals of one tier overlap, or have no length") from error
         except (PraatioException, AttributeError, LookupError, TypeError, ValueError) as error:
             raise InputError(
                 f"{path}: this is not a TextGrid in Praat's text form (UTF-8 or UTF-16), "
                 "or it is damaged"
             ) from error
+        # praatio silently drops an interval whose last line has no end.
+        last = grid.tiers[-1] if grid.tiers else None
+        if (
+            isinstance(last, textgrid.IntervalTier)
+            and max((each.end for each in last.entries), default=0) < last.maxTimestamp
+            and not path.read_bytes().rstrip(b" \t\0").endswith((b"\n", b"\r"))
+        ):
+            raise InputError(f"{path}: it is cut short, or its last line lacks a line end")
     if not all(0 <= start < end < math.inf for tier in tiers.values() for start, end, _ in tier):
         raise InputError(f"{path}: an interval has a negative or impossible time")
     return tiers

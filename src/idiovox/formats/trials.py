@@ -8,8 +8,16 @@ from pathlib import Path
 
 from idiovox.errors import InputError
 from idiovox.formats.fields import quoted
-from idiovox.formats.files import numbered_lines, read_text
-from idiovox.formats.lists import SIDES, Row, header_roles, parse_side, read_rows, with_sides
+from idiovox.formats.files import MAX_TEXT_MEGABYTES
+from idiovox.formats.lists import (
+    SIDES,
+    Row,
+    bare_segment,
+    header_roles,
+    parse_side,
+    read_rows,
+    with_sides,
+)
 from idiovox.recording import Trial
 
 _WORDS = {
@@ -18,7 +26,7 @@ _WORDS = {
         ("nontarget", "non-target", "imp", "impostor", "false", "different", "no"), False
     ),
 }
-_LABELS = {**_WORDS, "1": True, "0": False}
+_LABELS = {**_WORDS, "1": True, "0": False, "1.0": True, "0.0": False}
 _SEXES = frozenset("fmFM")
 _SIDED = re.compile(r"(.+):([abAB])")
 _SAMPLE_ROWS = 1000
@@ -31,6 +39,7 @@ def read_trials(path: Path) -> list[Trial]:
     first = sample[0][1]
     if roles := header_roles(first):
         del sample[0]
+        roles = _unnamed_roles(sample, roles) | roles
     else:
         roles = _layout(sample, path)
     least, most = max(roles.values()) + 1, len(first)
@@ -48,6 +57,7 @@ def read_trials(path: Path) -> list[Trial]:
         segment = fields[test]
         if side == test:
             segment, _, letter = segment.rpartition(":")
+            segment = bare_segment(segment)
             sides.append(parse_side(letter, path, number))
         elif side >= 0:
             sides.append(parse_side(fields[side], path, number))
@@ -61,21 +71,21 @@ def read_trials(path: Path) -> list[Trial]:
 
 def read_models(path: Path) -> dict[str, list[str]]:
     """Each model's recordings, from lines of `MODEL A B`, `MODEL A,B` or `MODEL f A:a,B:b`."""
-    lines = numbered_lines(read_text(path))
-    rows = [(number, line.replace(",", " ").split()) for number, line in lines]
-    roles = header_roles(rows[0][1]) if rows else None
+    rows = list(read_rows(path, MAX_TEXT_MEGABYTES))
+    if roles := header_roles(rows[0][1]):
+        roles = _unnamed_roles(rows[1:_SAMPLE_ROWS], roles) | roles
+        rows = [(number, _named_member(cells, roles, path, number)) for number, cells in rows[1:]]
+    else:
+        rows = [(number, " ".join(cells).replace(",", " ").split()) for number, cells in rows]
     has_sex = all(len(fields) > 2 and fields[1] in _SEXES for _, fields in rows)
     models, segments, sides = [], [], []
-    for number, fields in rows[1:] if roles else rows:
-        if len(fields) <= max(roles.values() if roles else [1]):
+    for number, fields in rows:
+        if len(fields) < 2:
             raise InputError(f"{path}, line {number}: expected a model and its recordings")
-        if roles and len(rows[0][1]) > 2:
-            side = parse_side(fields[roles["side"]], path, number) if "side" in roles else "A"
-            fields = [fields[roles["enroll"]], f"{fields[roles['test']]}:{side}"]
         for name in fields[2 if has_sex else 1 :]:
             sided = _SIDED.fullmatch(name)
             models.append(fields[0])
-            segments.append(sided[1] if sided else name)
+            segments.append(name if not sided else bare_segment(sided[1]) if has_sex else sided[1])
             sides.append(sided[2].upper() if sided else "A")
     if not models:
         raise InputError(f"{path}: it lists no models")
@@ -85,18 +95,45 @@ def read_models(path: Path) -> dict[str, list[str]]:
     return recordings
 
 
+def _named_member(cells: list[str], roles: dict[str, int], path: Path, number: int) -> list[str]:
+    """A row below a header, as a model and its recordings; nothing if either is missing."""
+    if len(cells) <= max(roles.values()) or not (cells[roles["enroll"]] and cells[roles["test"]]):
+        return []
+    side = ":" + parse_side(cells[roles["side"]], path, number) if "side" in roles else ""
+    return [
+        cells[roles["enroll"]],
+        *(name.strip() + side for name in cells[roles["test"]].split(",")),
+    ]
+
+
+def _holds(sample: list[Row], column: int, values: Container[str]) -> bool:
+    cells = [fields[column].lower() for _, fields in sample if column < len(fields)]
+    return 2 * sum(cell in values for cell in cells) > len(cells)
+
+
+def _unnamed_roles(sample: list[Row], named: dict[str, int]) -> dict[str, int]:
+    """The side and the label, where a header has its own names for them."""
+    roles, after = {}, named["test"] + 1
+    others = [i for i in range(len(sample[0][1]) if sample else 0) if i not in named.values()]
+    if after in others and _holds(sample, after, SIDES):
+        roles["side"] = after
+    labels = [i for i in others if _holds(sample, i, ("target", "nontarget"))]
+    if len(labels) == 1:
+        roles["label"] = labels[0]
+    return roles
+
+
 def _layout(sample: list[Row], path: Path) -> dict[str, int]:
     """The columns of a list with no header, going by what most of its first rows hold."""
     number, first = sample[0]
     width = len(first) - next((i for i, field in enumerate(reversed(first)) if field), 0)
 
     def holds(column: int, values: Container[str]) -> bool:
-        cells = [fields[column].lower() for _, fields in sample if column < len(fields)]
-        return column < width and 2 * sum(cell in values for cell in cells) > len(cells)
+        return column < width and _holds(sample, column, values)
 
     if width == 2 and not holds(1, _WORDS):
         return {"enroll": 0, "test": 1}
-    if width == 3 and holds(2, _WORDS):
+    if width >= 3 and holds(2, _WORDS):
         return {"enroll": 0, "test": 1, "label": 2}
     if width == 3 and holds(0, _LABELS) and holds(2, _LABELS):
         raise InputError(

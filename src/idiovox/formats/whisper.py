@@ -1,4 +1,4 @@
-"""The JSON that Whisper, WhisperX and whisper.cpp write."""
+"""The JSON that Whisper and its kin write: WhisperX, faster-whisper, whisper.cpp, Transformers."""
 
 import json
 import math
@@ -10,6 +10,8 @@ from idiovox.errors import InputError
 from idiovox.formats.files import read_text
 from idiovox.recording import Passage, Span
 
+_WINDOW = 30.0  # seconds that Whisper hears at once
+
 
 def read_whisper(path: Path) -> list[Passage]:
     """One passage a segment, or a turn within it. Whisper's word times are too rough to keep."""
@@ -20,6 +22,8 @@ def read_whisper(path: Path) -> list[Passage]:
                 return [passage for segment in segments for passage in _turns(segment)]
             case {"transcription": list(segments)}:
                 return [_from_whisper_cpp(segment) for segment in segments]
+            case {"speakers": [{"timestamp": _}, *_] as chunks} | {"chunks": [_, *_] as chunks}:
+                return [_from_transformers(chunk) for chunk in chunks]
             case {"text": str(words)}:
                 return [Passage(words.strip())]
     except json.JSONDecodeError as error:
@@ -33,7 +37,8 @@ def read_whisper(path: Path) -> list[Passage]:
 
 def _turns(segment: dict[str, Any]) -> list[Passage]:
     span = _span(segment.get("start"), segment.get("end"))
-    words = segment.get("words") or []
+    # Older faster-whisper dumps each word as a list, which names no speaker.
+    words = [word for word in segment.get("words") or [] if not isinstance(word, list)]
     speaker = segment.get("speaker")
     speakers = []
     for word in words:  # WhisperX leaves numerals with no time and no speaker
@@ -53,12 +58,18 @@ def _turns(segment: dict[str, Any]) -> list[Passage]:
 
 
 def _from_whisper_cpp(segment: dict[str, Any]) -> Passage:
-    offsets = segment["offsets"]
-    return Passage(segment["text"].strip(), _span(offsets["from"] / 1000, offsets["to"] / 1000))
+    span = _span(segment["offsets"]["from"] / 1000, segment["offsets"]["to"] / 1000)
+    return Passage(segment["text"].strip(), span, _name(segment.get("speaker")))
+
+
+def _from_transformers(chunk: dict[str, Any]) -> Passage:
+    start, end = chunk["timestamp"]  # the last has no end if the audio stops in mid-sentence
+    span = _span(start, start + _WINDOW if end is None and start is not None else end)
+    return Passage(chunk["text"].strip(), span, _name(chunk.get("speaker")))
 
 
 def _name(speaker: object) -> str | None:
-    return None if speaker is None else str(speaker)
+    return None if speaker in (None, "?") else str(speaker)
 
 
 def _span(start: float | None, end: float | None) -> Span | None:

@@ -27,9 +27,10 @@ _EVENT = (
 _MARKUP = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
-        (r"\[laughter-([^\[\]\s]+)\]", r"\1"),  # Switchboard: said while laughing
-        (r"\[([a-z']+)/[a-z']+\]", r"\1"),  # Switchboard: what was said, and what was meant
         (r"(?<=\w)\[[a-z']+\](?=-)|(?<=-)\[[a-z']+\](?=\w)", ""),  # the unsaid part of a word
+        (r"\[([a-z'-]+)/[a-z'-]+\]", r"\1"),  # Switchboard: what was said, and what was meant
+        (r"\[laughter-([^\[\]\s]+)\]", r"\1"),  # Switchboard: said while laughing
+        (r"(?<=\w) (?='(?:s|t|d|m|re|ve|ll)(?![\w'-]))", ""),  # TED-LIUM writes "it 's"
         (r"(?<=[a-z])(?:_\d|\(\d\))(?!\w)", ""),  # the number of a pronunciation
         (r"%hesitation", "uh"),
         (r"\[[^\[\]]*\]|<[^<>]*>|\{[^{}]*\}|\+\+\w+\+\+", " "),
