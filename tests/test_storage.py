@@ -7,14 +7,16 @@ import subprocess
 import sys
 import threading
 import time
+from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 import pytest
 
-from idiovox.errors import InputError
+from idiovox.errors import InputError, SetupError
 from idiovox.frontend import cache
-from idiovox.frontend.runtime import fetch
+from idiovox.frontend.recognise import recognise
+from idiovox.frontend.runtime import fetch, session
 from idiovox.frontend.speech import NETWORK
 
 
@@ -61,6 +63,25 @@ def test_clearing_removes_only_our_own(store, run, tmp_path):
     assert not ours.exists()
     assert list(shared.iterdir()) == [shared / "notes.txt"]
     assert all(path.exists() for path in foreign)
+
+
+def test_files_that_another_worker_has_open_stop_nothing(store, monkeypatch):
+    """Windows can neither replace nor remove such a file."""
+
+    def refuse(*_, **__):
+        raise PermissionError(13, "Access is denied")
+
+    (entry,) = store(1, age=100).iterdir()
+    monkeypatch.setenv("IDIOVOX_CACHE_LIMIT", "1MB")
+    with monkeypatch.context() as patch:
+        patch.setattr(type(entry), "unlink", refuse)
+        patch.setattr(cache, "atomic_write", lambda path, private: path.open("wb"))
+        assert store(2).exists()
+    entry.write_bytes(b"damaged")
+    monkeypatch.setattr(type(entry), "replace", refuse)
+    store(1)
+    with pytest.raises(SetupError, match="can't write the cache"):
+        store(3)
 
 
 def test_sizes():
@@ -129,6 +150,33 @@ def test_workers_announce_and_download_once(hub, tmp_path):
     assert requests.count(("GET", "/a/b/resolve/main/c")) == 1
 
 
+def test_a_damaged_network_is_named(tmp_path):
+    (path := tmp_path / "model.onnx").write_bytes(b"half a download")
+    with pytest.raises(SetupError, match=r"model\.onnx: this network is damaged"):
+        session(path)
+
+
+def test_another_recogniser_comes_from_the_folder(tmp_path, monkeypatch):
+    onnx = pytest.importorskip("onnx")
+    monkeypatch.setenv("IDIOVOX_MODELS", str(tmp_path))
+    second = np.sin(np.arange(16000, dtype=np.float32)), np.ones(100, bool), np.zeros(100)
+    with pytest.raises(SetupError, match="it is missing; fill the folder"):
+        recognise(*second, "lab/ctc")
+    (folder := tmp_path / "lab/ctc").mkdir(parents=True)
+    with pytest.raises(SetupError, match=r"can't load the recogniser lab/ctc: .*config\.json"):
+        recognise(*second, "lab/ctc")
+    (folder / "config.json").write_text('{"model_type": "nemo-conformer-ctc"}')
+    (folder / "vocab.txt").write_text("hello 0\n<blk> 1\n")
+    always_hello = onnx.parser.parse_model("""
+        <ir_version: 8, opset_import: ["": 17]>
+        ctc (float[1, 80, n] audio_signal, int64[1] length) => (float[1, 20, 2] logprobs) {
+            shape = Constant<value = int64[3] {1, 20, 2}>()
+            logprobs = ConstantOfShape(shape)
+        }""")
+    onnx.save(always_hello, folder / "model.onnx")
+    assert [passage.text for passage in recognise(*second, "lab/ctc")] == ["hello"]
+
+
 def test_no_network_is_one_plain_message(tmp_path, examples):
     with socket.socket() as unheard:
         unheard.bind(("127.0.0.1", 0))
@@ -137,3 +185,14 @@ def test_no_network_is_one_plain_message(tmp_path, examples):
     assert result.returncode == 2
     assert result.stderr.startswith("idiovox: can't download")
     assert result.stderr.count("\n") == 1
+
+
+def test_fetch_asks_for_another_recogniser_too(hub, model, tmp_path):
+    port, requests = hub
+    replace(model, front_end=replace(model.front_end, recogniser="lab/ctc")).save(tmp_path / "m")
+    command = ("-m", "idiovox", "fetch", "--model", tmp_path / "m", "-o", tmp_path / "models")
+    result = on_new_machine(tmp_path, port, *command)
+    assert (tmp_path / "models/lab/ctc/config.json").is_file()
+    assert ("GET", "/lab/ctc/resolve/main/config.json") in requests
+    assert result.returncode == 2  # as the stand-in's answer is no configuration
+    assert "idiovox: can't load the recogniser lab/ctc" in result.stderr

@@ -25,6 +25,9 @@ def test_private_files_and_links(tmp_path):
         file.write(b"new")
     assert link.is_symlink()
     assert (target.read_bytes(), target.stat().st_mode & 0o777) == (b"new", 0o600)
+    with atomic_write(target):
+        pass
+    assert target.stat().st_mode & 0o777 == 0o600
 
 
 def test_an_unwritable_path_is_named(tmp_path, write):

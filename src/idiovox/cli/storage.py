@@ -8,7 +8,6 @@ from typing import Annotated
 import typer
 
 from idiovox.cli.app import AsJson, ModelFile, app, print_json
-from idiovox.errors import InputError
 
 
 @app.command()
@@ -22,19 +21,18 @@ def fetch(
     """Download the speech detector and the recogniser ahead, for use with no network."""
     from idiovox.formats.files import atomic_write
     from idiovox.frontend.embedders import NetworkEmbedder
-    from idiovox.frontend.recognise import MOONSHINE_FILES
+    from idiovox.frontend.recognise import MOONSHINE_FILES, is_moonshine, load_onnx_asr
     from idiovox.frontend.runtime import download
     from idiovox.frontend.speech import NETWORK
     from idiovox.inputs import as_model
 
     front_end = as_model(model).front_end
-    recogniser = front_end.recogniser
-    if "moonshine" not in recogniser.lower():
-        raise InputError(
-            f"{model}: its recogniser, {recogniser}, is fetched by onnx-asr alone; "
-            "analyse one recording with `--transcript recognise` while connected"
-        )
-    files = [NETWORK, *((recogniser, file) for file in MOONSHINE_FILES)]
+    recogniser, files = front_end.recogniser, [NETWORK]
+    if is_moonshine(recogniser):
+        files += [(recogniser, file) for file in MOONSHINE_FILES]
+    else:  # only onnx-asr knows which files it needs
+        load_onnx_asr(recogniser, output and output / recogniser, offline=False)
+        print(output / recogniser if output else recogniser)
     files += [
         (e.hub, e.file) for e in front_end.embedders if isinstance(e, NetworkEmbedder) and e.hub
     ]

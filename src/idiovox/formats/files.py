@@ -54,7 +54,8 @@ def numbered_lines(text: str) -> list[tuple[int, str]]:
 def atomic_write(path: Path, private: bool = False) -> Iterator[BinaryIO]:
     """Give a binary file that takes the place of `path` only once it is whole.
 
-    Missing folders are made. A private file can be read by its owner alone.
+    Missing folders are made. A private file can be read by its owner alone, and any other by no
+    more people than the one that it replaces.
     """
     try:
         if path.exists() and not path.is_file():  # a rename would replace a device or a pipe
@@ -64,7 +65,8 @@ def atomic_write(path: Path, private: bool = False) -> Iterator[BinaryIO]:
         target = Path(os.path.realpath(path))
         target.parent.mkdir(parents=True, exist_ok=True)
         temporary = target.with_name(f".{secrets.token_hex(8)}.part")
-        mode = 0o600 if private else 0o666
+        usual = target.stat().st_mode & 0o666 if target.exists() else 0o666
+        mode = 0o600 if private else 0o600 | usual
         try:
             with open(temporary, "xb", opener=lambda name, how: os.open(name, how, mode)) as file:
                 yield file

@@ -41,7 +41,8 @@ def cached_only() -> Iterator[None]:
 
 
 def cache_folder() -> Path:
-    return Path(os.environ.get("IDIOVOX_CACHE") or user_cache_path("idiovox")) / "analyses"
+    chosen = os.environ.get("IDIOVOX_CACHE") or user_cache_path("idiovox", appauthor=False)
+    return Path(chosen, "analyses")
 
 
 def cache_limit() -> int | None:
@@ -83,7 +84,8 @@ class RecordingCache:
             _ALLOWANCE[root] -= size
             if _ALLOWANCE[root] < 0:
                 _ALLOWANCE[root] = limit // 100
-                trim_cache(limit, BUSY_SECONDS)
+                with suppress(SetupError):  # Windows can't remove a file that a worker has open
+                    trim_cache(limit, BUSY_SECONDS)
         return arrays
 
     def _write(self, path: Path, arrays: Arrays) -> int:
@@ -93,6 +95,8 @@ class RecordingCache:
             with atomic_write(path, private=True) as file:
                 return file.write(encode_arrays(arrays))
         except (OSError, InputError) as error:
+            if os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises in a forbidden folder)
+                return 0  # another worker came first, and Windows can't replace an open file
             raise SetupError(f"can't write the cache ({error}); IDIOVOX_CACHE moves it") from error
 
 

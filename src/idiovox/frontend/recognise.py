@@ -3,12 +3,14 @@
 import json
 from collections.abc import Callable
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from idiovox.analysis import FRAME_RATE
-from idiovox.frontend.runtime import fetch, providers, session, session_options
+from idiovox.errors import SetupError
+from idiovox.frontend.runtime import fetch, in_models_folder, providers, session, session_options
 from idiovox.frontend.spectrum import HOP, levelled
 from idiovox.frontend.speech import runs, widened
 from idiovox.recording import SAMPLE_RATE, Passage
@@ -20,17 +22,21 @@ MOONSHINE_FILES = (
     "tokenizer.json",
 )
 START_TOKEN, END_TOKEN = 1, 2
+LEAST_SAMPLES = SAMPLE_RATE // 10  # that Moonshine takes
 MOST_TOKENS_A_SECOND = 7  # stops a decoder that repeats itself
+
+
+def is_moonshine(recogniser: str) -> bool:
+    return "moonshine" in recogniser.lower()
 
 
 def recognise(
     samples: np.ndarray, speech: np.ndarray, energy: np.ndarray, recogniser: str
 ) -> list[Passage]:
     """Transcribe the speech frames with a Moonshine model, or with any that onnx-asr loads."""
-    is_moonshine = "moonshine" in recogniser.lower()
-    transcribe = _moonshine(recogniser) if is_moonshine else _onnx_asr(recogniser)
+    transcribe = (_moonshine if is_moonshine(recogniser) else _onnx_asr)(recogniser)
     # Moonshine's cost follows the audio's length, while Whisper always pays for 30 s.
-    longest, bridged = (12, 1) if is_moonshine else (29, 29)
+    longest, bridged = (12, 1) if is_moonshine(recogniser) else (29, 29)
     heard = widened(speech, FRAME_RATE // 4)
     passages = []
     for start, end in windows(heard, energy, longest * FRAME_RATE, bridged * FRAME_RATE):
@@ -70,6 +76,7 @@ def _moonshine(repository: str) -> Callable[[np.ndarray], str]:
     remembered = [each for each in decoder.get_inputs() if each.name.startswith("past_key_values")]
 
     def transcribe(audio: np.ndarray) -> str:
+        audio = np.pad(audio, (0, max(LEAST_SAMPLES - len(audio), 0)))
         (encoded,) = encoder.run(None, {"input_values": audio[None]})
         inputs: dict[str, Any] = {
             each.name: np.zeros((0, each.shape[1], 1, each.shape[3]), np.float32)
@@ -82,10 +89,8 @@ def _moonshine(repository: str) -> Callable[[np.ndarray], str]:
                 "encoder_hidden_states": encoded,
             }
             logits, *states = decoder.run(None, inputs | {"use_cache_branch": np.array([step > 0])})
-            if not step:
-                logits[
-                    0, -1, END_TOKEN
-                ] = -np.inf  # there is speech here, so an empty text is wrong
+            if not step:  # there is speech here, so an empty text is wrong
+                logits[0, -1, END_TOKEN] = -np.inf
             tokens.append(int(logits[0, -1].argmax()))
             if tokens[-1] == END_TOKEN:
                 break
@@ -99,7 +104,17 @@ def _moonshine(repository: str) -> Callable[[np.ndarray], str]:
 
 @cache
 def _onnx_asr(name: str) -> Callable[[np.ndarray], str]:
-    import onnx_asr
-
-    model = onnx_asr.load_model(name, sess_options=session_options(), providers=providers())
+    folder = in_models_folder(name)
+    model = load_onnx_asr(name, folder, offline=folder is not None)
     return lambda audio: model.recognize(audio, language="en")
+
+
+def load_onnx_asr(name: str, folder: Path | None, offline: bool) -> Any:
+    """Unless offline, missing files are downloaded to the folder or to Hugging Face's cache."""
+    from onnx_asr.loader import Manager
+
+    try:
+        return Manager(session_options(), providers()).create_asr(name, folder, offline=offline)
+    except Exception as error:  # those of the hub, the runtime and onnx-asr share no base class
+        cause = str(error).partition("\n")[0]
+        raise SetupError(f"can't load the recogniser {name}: {cause}") from error

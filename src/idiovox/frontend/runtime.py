@@ -35,18 +35,30 @@ def providers() -> list[str]:
 def session(network: Path | bytes) -> Any:
     import onnxruntime
 
-    return onnxruntime.InferenceSession(network, session_options(), providers=providers())
+    try:
+        return onnxruntime.InferenceSession(network, session_options(), providers=providers())
+    except Exception as error:  # the runtime's errors share no base class
+        if isinstance(network, bytes):
+            raise
+        # In Hugging Face's cache the name is a link, and removing that alone would keep the damage.
+        raise SetupError(
+            f"{network.resolve()}: this network is damaged; remove it and run `idiovox fetch`"
+        ) from error
 
 
 @lru_cache(maxsize=32)
 def fetch(repository: str, file: str) -> Path:
     """A file of a public model: from IDIOVOX_MODELS, from an earlier download, or downloaded."""
-    if folder := os.environ.get("IDIOVOX_MODELS"):
-        path = Path(folder, repository, file)
-        if not path.is_file():
-            raise SetupError(f"{path}: no such file; fill the folder with `idiovox fetch -o`")
-        return path
-    return download(repository, file)
+    return in_models_folder(repository, file) or download(repository, file)
+
+
+def in_models_folder(*names: str) -> Path | None:
+    """None unless IDIOVOX_MODELS is set, and then the file or folder must be there."""
+    if not (folder := os.environ.get("IDIOVOX_MODELS")):
+        return None
+    if not (path := Path(folder, *names)).exists():
+        raise SetupError(f"{path}: it is missing; fill the folder with `idiovox fetch -o`")
+    return path
 
 
 def download(repository: str, file: str) -> Path:
