@@ -3,10 +3,10 @@ import os
 import struct
 import tracemalloc
 
-import av
 import numpy as np
 import pytest
 import soundfile
+from sounds import encode
 
 from idiovox.errors import InputError
 from idiovox.formats import audio
@@ -19,20 +19,6 @@ def tone(rate, hertz=440, seconds=1.0):
 
 def assert_tone(samples, hertz=440, tolerance=0.002):
     np.testing.assert_allclose(samples[400:-400], tone(16000, hertz)[400:-400], atol=tolerance)
-
-
-def encode(path, codec, rate, *, video=False, sound=True):
-    with av.open(str(path), "w") as container:
-        picture = container.add_stream("mpeg4", rate=1, width=16, height=16) if video else None
-        if sound:
-            stream = container.add_stream(codec, rate=rate, layout="mono")
-            frame = av.AudioFrame.from_ndarray(tone(rate)[None].astype("f4"), "fltp", "mono")
-            frame.sample_rate, frame.pts = rate, 0
-            container.mux([*stream.encode(frame), *stream.encode()])
-        if picture:
-            black = av.VideoFrame.from_ndarray(np.zeros((16, 16, 3), "u1"), "rgb24")
-            container.mux([*picture.encode(black), *picture.encode()])
-    return path
 
 
 @pytest.mark.parametrize(
@@ -70,7 +56,7 @@ def test_many_channels_keep_their_order(tmp_path, count):
     ("name", "codec"), [("a.mp3", "mp3"), ("a.m4a", "aac"), ("a.opus", "libopus"), ("a.mp4", "aac")]
 )
 def test_lossy_codecs_and_video(tmp_path, name, codec):
-    samples = read_audio(encode(tmp_path / name, codec, 48000, video=name == "a.mp4"))[:, 0]
+    samples = read_audio(encode(tmp_path / name, tone(16000), codec, video=name == "a.mp4"))[:, 0]
     assert len(samples) == pytest.approx(16000, abs=800)
     assert np.abs(np.fft.rfft(samples, 16000)).argmax() == 440
 
@@ -131,7 +117,7 @@ def test_bad_files_get_one_message(tmp_path, write):
         write("text.wav", "not a sound\n" * 50): "not an audio file",
         write("playlist.wav", playlist): "not an audio file",
         write("header.wav", encode_wav(np.zeros(0))): "no sound",
-        encode(tmp_path / "mute.mp4", None, 0, video=True, sound=False): "no audio",
+        encode(tmp_path / "mute.mp4", None, None, video=True): "no audio",
         tmp_path / "nan.wav": "NaN",
         tmp_path / "slow.wav": "sample rate",
     }
