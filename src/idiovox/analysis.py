@@ -15,6 +15,12 @@ FRAME_RATE = 100
 TranscriptSource = Literal["given", "recognised", "none"]
 
 
+def share_in_words(bounds: np.ndarray, phone_words: np.ndarray) -> float:
+    """How much of the speech the words account for."""
+    durations = bounds[:, 3] - bounds[:, 0]
+    return float(durations[phone_words >= 0].sum() / max(durations.sum(), 1))
+
+
 @stored("embeddings")
 @dataclass(frozen=True, eq=False)
 class Embeddings:
@@ -85,8 +91,7 @@ class Analysis:
 
     @property
     def share_in_words(self) -> float:
-        """How much of the speech the words account for."""
-        return float(self.durations[self.phone_words >= 0].sum() / max(self.durations.sum(), 1))
+        return share_in_words(self.bounds, self.phone_words)
 
     @property
     def speech_frames(self) -> np.ndarray:

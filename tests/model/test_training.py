@@ -162,13 +162,25 @@ def test_teammates_are_held_out_together_and_serve_as_impostors():
         assert np.mean(first == second) == pytest.approx(0.5, abs=0.05)
 
 
-def test_style_is_no_evidence_where_words_fit_neither_side(trained):
+def test_half_a_transcript_of_english_still_gives_style(trained):
     def half_worded(session):
         whole = synthetic_analysis(100, session, 40)
         kept = len(whole.words) // 2
         owners = np.where(whole.phone_words < kept, whole.phone_words, -1)
-        return whole, replace(whole, words=whole.words[:kept], phone_words=owners)
+        return replace(whole, words=whole.words[:kept], phone_words=owners)
 
-    (first, first_half), (second, second_half) = half_worded(0), half_worded(1)
-    assert weigh(trained, first, second).log10_lr["duration"] > 0.3
-    assert weigh(trained, first_half, second_half).log10_lr["duration"] == 0
+    assert weigh(trained, half_worded(0), half_worded(1)).log10_lr["duration"] > 0.3
+
+
+def test_style_answers_in_another_language_only_if_trained_on_it(trained):
+    def foreign(analysis):
+        owners = np.full_like(analysis.phone_words, -1)
+        phones = (analysis.phones + 7) % 39
+        return replace(analysis, words=analysis.words[:0], phone_words=owners, phones=phones)
+
+    sides = [replace(s, load=lambda s=s: foreign(s.load())) for s in synthetic_sides(18, 2, 40)]
+    recipe = replace(RECIPE, systems={"duration": RECIPE.systems["duration"]})
+    native = train_model(Pool(sides, []), NOTHING, recipe, FRONT_END, "made up", 1)
+    pair = [foreign(synthetic_analysis(100, session, 40)) for session in (0, 1)]
+    assert weigh(trained, *pair).log10_lr["style"] is None
+    assert weigh(native, *pair).log10_lr["style"] > 0.3

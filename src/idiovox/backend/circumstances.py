@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from idiovox.analysis import Analysis
+from idiovox.frontend.phonotactics import foreign_share
 from idiovox.frontend.spectrum import BAND_MELS, to_mel
 
 FILLERS = ("uh", "um", "mm", "hmm", "mm-hmm", "uh-huh")
@@ -20,6 +21,7 @@ class Circumstances(NamedTuple):
     treble: float  # dB above 4.5 kHz, against the telephone band; low on a narrow line
     bass: float  # the same below 200 Hz
     share_in_words: float
+    foreign_share: float
     log_words: float
     has_fillers: float
 
@@ -34,10 +36,10 @@ def circumstances(analyses: Sequence[Analysis]) -> Circumstances:
     of_words = np.log(max(len(words), 1)), float(np.isin(words, FILLERS).sum() > 0.005 * len(words))
     spoken = [analysis for analysis in analyses if analysis.speech_seconds]
     if not spoken:
-        return Circumstances(np.nan, log_recordings, np.nan, np.nan, np.nan, np.nan, *of_words)
+        return Circumstances._make([np.nan, log_recordings, *[np.nan] * 5, *of_words])
     seconds = [analysis.speech_seconds for analysis in spoken]
     quality = np.average([_quality(analysis) for analysis in spoken], axis=0, weights=seconds)
-    return Circumstances(np.log(sum(seconds)), log_recordings, *quality, *of_words)  # type: ignore[call-arg]
+    return Circumstances._make([np.log(sum(seconds)), log_recordings, *quality, *of_words])
 
 
 def _quality(analysis: Analysis) -> tuple[float, ...]:
@@ -50,4 +52,5 @@ def _quality(analysis: Analysis) -> tuple[float, ...]:
         return level[(to_mel(low) < BAND_MELS) & (to_mel(high) > BAND_MELS)].mean()
 
     middle = band(400, 3000)
-    return loud - quiet, band(4500, 7000) - middle, band(0, 200) - middle, analysis.share_in_words
+    treble, bass = band(4500, 7000) - middle, band(0, 200) - middle
+    return loud - quiet, treble, bass, analysis.share_in_words, foreign_share(analysis)

@@ -20,9 +20,6 @@ ADDED_WEIGHT = 0.5
 CHANNEL_DOUBT = 0.6
 # The phone loop errs alike on both sides of a bad line, and few held-out trials are of that kind.
 WORDLESS_DOUBT = 0.3
-# Words that fit less of the speech than this on both sides suggest another language, in which any
-# two people talk alike next to the background.
-LEAST_FIT = 0.8
 
 
 class Linear(NamedTuple):
@@ -52,6 +49,7 @@ class Backend:
     combinations: dict[str, Combination]
     bounds: dict[str, tuple[float, float]]  # natural log, for each answer and system
     style: tuple[str, ...]  # the systems that the same text would mislead most
+    in_english: bool = True  # whether most of the held-out speech was
 
     @classmethod
     def fit(
@@ -82,8 +80,9 @@ class Backend:
             for name in answers
             if (each := source.get(name)) and name != channel
         }
-        backend = cls(calibrations, {}, {}, tuple(n for n in calibrations if answers[n] == "style"))
-        main = validations[0]
+        main, style = validations[0], tuple(n for n in calibrations if answers[n] == "style")
+        backend = cls(calibrations, {}, {}, style)
+        backend = replace(backend, in_english=bool(backend.foreign(main.trials).mean() < 0.5))
         ratios = backend.log_ratios(main.trials)
         combinations = {}
         for answer in ANSWERS:
@@ -125,6 +124,11 @@ class Backend:
                 ratios[answer] = np.where(alone, ratios[name], ratios[answer])
         return ratios
 
+    def foreign(self, trials: ScoredTrials) -> np.ndarray:
+        """(trials, 2) from 0 to 1, which a side reaches when half of it is in another language."""
+        shares = np.nan_to_num(trials.measures(["foreign_share"])[..., 0])
+        return (2 * shares).clip(max=1) * self.in_english
+
     def linear(self, trials: ScoredTrials, cautious: bool = True) -> dict[str, Linear]:
         """Each ratio before its bound. Systems that the trials lack are left out."""
         systems, trusts = {}, {}
@@ -135,6 +139,7 @@ class Backend:
             trust = calibration.trust(trials)
             trust *= 1 - CHANNEL_DOUBT * calibration.shared_channel(trials)
             trust *= np.where(ratio > 0, _trust_in_likeness(trials, name in self.style), 1)
+            trust *= _trust_in_language(self.foreign(trials), name in self.style)
             trust = trusts[name] = np.where(np.isnan(ratio), np.nan, trust if cautious else 1)
             systems[name] = Linear({name: trust * slope}, trust * offset)
         answers = {
@@ -145,13 +150,16 @@ class Backend:
 
 
 def _trust_in_likeness(trials: ScoredTrials, is_style: bool) -> np.ndarray:
-    """One text, no words, or another language can make strangers alike, but not unlike."""
+    """One text, or no words, can make strangers alike, but not unlike."""
     same_text = (2 * trials.shared_text).clip(max=1)
     fit = np.nan_to_num(trials.measures(["share_in_words"]).max(axis=(1, 2)), nan=1)
-    trust = 1 - WORDLESS_DOUBT * (1 - fit)
-    if not is_style:
-        return trust * (1 - same_text / 2)
-    return np.where((fit > 0) & (fit < LEAST_FIT), 0, trust * (1 - same_text))
+    return (1 - WORDLESS_DOUBT * (1 - fit)) * (1 - same_text / (1 if is_style else 2))
+
+
+def _trust_in_language(foreign: np.ndarray, is_style: bool) -> np.ndarray:
+    """Next to English, any two speakers of another language talk alike, and unlike themselves."""
+    doubt = foreign.max(axis=1)
+    return np.where(doubt < 1, 1 - doubt, np.nan) if is_style else 1 - doubt / 2
 
 
 def _combined(

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from idiovox.analysis import FRAME_RATE
+from idiovox.analysis import FRAME_RATE, share_in_words
 from idiovox.frontend.lexicon import pronunciations
 from idiovox.frontend.pooling import state_means
 from idiovox.frontend.runtime import session
@@ -50,18 +50,16 @@ def align(
     def with_words(transcript: Sequence[Passage]) -> tuple[list[str], Phones]:
         return _align_words(likelihoods, near_speech, *_timed_words(transcript, offset))
 
+    def fits(phones: Phones) -> bool:
+        return share_in_words(phones[:, 1:5], phones[:, 5]) >= LEAST_SHARE_IN_WORDS
+
     words, phones = with_words(passages)
-    if share_in_words(phones) < LEAST_SHARE_IN_WORDS and any(each.span for each in passages):
+    if not fits(phones) and any(each.span for each in passages):
         # Its times may belong to the longer recording that this one was cut from.
         words, phones = with_words([Passage(each.text) for each in passages])
-    if words and share_in_words(phones) < LEAST_SHARE_IN_WORDS:
+    if words and not fits(phones):
         words, phones = with_words([])
     return words, phones, state_means(hidden, phones[:, 1:5]).astype(np.float16)
-
-
-def share_in_words(phones: Phones) -> float:
-    durations = phones[:, 4] - phones[:, 1]
-    return float(durations[phones[:, 5] >= 0].sum() / max(durations.sum(), 1))
 
 
 def run_network(aligner: bytes, spectrum: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

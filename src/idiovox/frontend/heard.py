@@ -110,7 +110,5 @@ def _with_fit_noted(analysis: Analysis) -> Analysis:
         }[analysis.transcript]
         return _warned(replace(analysis, transcript="none"), f"{cause}, so only phones were used")
     if (share := analysis.share_in_words) < 0.8:
-        return _warned(
-            analysis, f"the words cover only {share:.0%} of the speech; is it all English?"
-        )
+        return _warned(analysis, f"the words cover only {share:.0%} of the speech")
     return analysis

@@ -16,6 +16,8 @@ from idiovox.formats.transcript import is_transcript, read_transcript, transcrip
 from idiovox.frontend.embedders import Embedder
 from idiovox.frontend.heard import Heard
 from idiovox.frontend.labels import words_alone
+from idiovox.frontend.music import without_music
+from idiovox.frontend.phonotactics import foreign_share, has_doubtful_words
 from idiovox.frontend.recognise import DEFAULT_RECOGNISER, recognise
 from idiovox.frontend.source import Source
 from idiovox.recording import Passage, Recording, Selection, Span
@@ -69,27 +71,33 @@ class FrontEnd:
             start, stop = int(max(first * FRAME_RATE, 0)), int(min(last * FRAME_RATE, stop))
             passages = [p for p in passages if p.span and p.span[1] > first and p.span[0] < last]
         marked = [passage for passage in passages if isinstance(passage, MarkedWord)]
+
+        def aligned(found: Arrays) -> Analysis:
+            phones = found["phones"]
+            misfit = (MISFIT_WARNING,) if found.get("misfit", 0) > WORST_FIT else ()
+            return Analysis(
+                words=np.array(array_text(found["words"]).split(), str),
+                phones=phones[:, 0],
+                bounds=phones[:, 1:5],
+                phone_words=phones[:, 5],
+                phone_turns=np.zeros(len(phones), np.int32),
+                articulation=found["articulation"],
+                transcript=kind,
+                first_frame=start,
+                warnings=source.warnings + misfit,
+                pitch=tracks["pitch"][start:stop],
+                energy=tracks["energy"][start:stop],
+                spectrum=tracks["spectrum"][start:stop],
+            )
+
         if marked:
-            found = self._marked_alignment(source, marked, start, stop)
-        else:
-            found = self._alignment(source, passages, start, stop)
-        phones = found["phones"]
-        misfit = (MISFIT_WARNING,) if found.get("misfit", 0) > WORST_FIT else ()
-        analysis = Analysis(
-            words=np.array(array_text(found["words"]).split(), str),
-            phones=phones[:, 0],
-            bounds=phones[:, 1:5],
-            phone_words=phones[:, 5],
-            phone_turns=np.zeros(len(phones), np.int32),
-            articulation=found["articulation"],
-            transcript=kind,
-            first_frame=start,
-            warnings=source.warnings + misfit,
-            pitch=tracks["pitch"][start:stop],
-            energy=tracks["energy"][start:stop],
-            spectrum=tracks["spectrum"][start:stop],
-        )
-        return Heard(source, analysis, passages, self.embedders)
+            analysis = aligned(self._marked_alignment(source, marked, start, stop))
+            return Heard(source, analysis, passages, self.embedders)
+        analysis = aligned(self._alignment(source, passages, start, stop))
+        if has_doubtful_words(analysis):
+            wordless = aligned(self._alignment(source, [], start, stop))
+            analysis = wordless if foreign_share(wordless) > 0.5 else analysis
+        return Heard(source, without_music(analysis), passages, self.embedders)
 
     def _transcript(
         self, source: Source, spans: Sequence[Span] | None

@@ -7,8 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from idiovox.analysis import Analysis
-from idiovox.errors import SetupError
-from idiovox.formats.arrays import decode_arrays
+from idiovox.frontend.tables import read_tables
 from idiovox.phones import PHONES
 
 TABLES = Path(__file__).with_name("timbre.safetensors")  # written by training/timbre.py
@@ -82,6 +81,5 @@ class Timbre:
 
 @cache
 def timbre() -> Timbre:
-    if (arrays := decode_arrays(TABLES.read_bytes())) is None:
-        raise SetupError(f"{TABLES}: it is damaged; install idiovox again")
+    arrays = read_tables(TABLES)
     return Timbre(**{name: array.astype(np.float32) for name, array in arrays.items()})

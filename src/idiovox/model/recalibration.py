@@ -51,7 +51,7 @@ def _reduced(held_out: Validation, systems: Sequence[str]) -> Validation:
         values = np.nan_to_num(known[..., index]).ravel()
         means = np.bincount(groups, values) / np.bincount(groups)
         if name not in AMOUNTS and means[groups].var() <= LEAST_EXPLAINED * values.var():
-            known[..., index] = 0
+            known[..., index] = values.mean()
     scores = {name: held_out.trials.scores[name] for name in systems}
     return replace(held_out, trials=replace(held_out.trials, circumstances=known, scores=scores))
 
@@ -68,4 +68,5 @@ def _merged(old: Backend, new: Backend) -> Backend:
         calibrations=old.calibrations | new.calibrations,
         combinations=combinations,
         bounds=old.bounds | new.bounds,
+        in_english=new.in_english,
     )

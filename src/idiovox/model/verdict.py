@@ -64,6 +64,13 @@ def limits(
             yield f"{name}: noise or echo"
         if each.treble < NARROW_TREBLE:
             yield f"{name}: no high frequencies, as on a telephone line"
+    for (name, _), doubt in zip(sides, backend.foreign(trials)[0], strict=True):
+        if doubt > 0.2:
+            weight = "no" if doubt == 1 else "less"
+            yield (
+                f"{name}: it doesn't sound like English, or is too unclear to tell, "
+                f"so style got {weight} weight and voice less"
+            )
     if abs(first.treble - second.treble) > 20 or abs(first.clarity - second.clarity) > 15:
         yield "the recordings differ in bandwidth or noise"
     if any(each.shared_channel(trials)[0] > 0.3 for each in backend.calibrations.values()):
