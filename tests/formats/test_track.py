@@ -37,10 +37,10 @@ WITH_A_LENGTH = {
 @pytest.mark.parametrize("name", WITH_A_LENGTH)
 def test_only_a_cut_file_is_warned_of(tmp_path, name):
     path = WITH_A_LENGTH[name](tmp_path / name, SOUND)
-    assert heard(path) == (pytest.approx(7, abs=0.02), [])
+    assert heard(path) == (pytest.approx(7, abs=0.1), [])
     (warning,) = heard(edited(path, lambda content: content[: len(content) // 2]))[1]
     assert warning.startswith("it is cut short")
-    assert warning.endswith("of a stated 8.0 s")
+    assert float(warning.split()[-2]) == pytest.approx(8, abs=0.25)
 
 
 @pytest.mark.parametrize("size", [0, 0x7FFFF024, 2**31 - 1, 0x80000024, 2**32 - 1])

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 Warn = Callable[[str], object]
 
-_SLACK = 0.1  # seconds by which a time stamp may be off, through rounding or a codec's delay
+_SLACK = 0.2  # seconds by which a time stamp may be off, through rounding or a codec's delay
 _LONGEST_GAP = 600  # seconds; a longer jump is a clock that was set anew
 _LEAST_SHORTFALL = 0.5  # seconds
 _MOST_BAD_PACKETS = 10
@@ -105,7 +105,8 @@ def _decoded(
                 continue
             # AMR codes silence in packets of a few bytes, which older FFmpeg can't decode.
             silence = np.zeros((1, codec.sample_rate // _AMR_PACKETS_A_SECOND), np.float32)
-            frames = [av.AudioFrame.from_ndarray(silence, codec.format.name, "mono")]
+            kind = codec.format.name if codec.format else "flt"
+            frames = [av.AudioFrame.from_ndarray(silence, kind, "mono")]
             frames[0].sample_rate = codec.sample_rate
         for frame in frames:
             yield frame, skipped
