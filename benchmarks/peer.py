@@ -96,13 +96,13 @@ def peer_scores(protocol: Protocol, fold: str, pairing: Sequence[str], score: Sc
     return np.array([table[row[t.enroll], row[t.test]] for t in protocol.trials(folds=fold)], float)
 
 
-def fused(protocol: Protocol, *systems: ByFold) -> np.ndarray:
-    """Each fold's ratios from `fuse`, which learns from the other fold's trials."""
+def fused(protocol: Protocol, **systems: ByFold) -> np.ndarray:
+    """Each fold's ratios from `fuse`, learned on the other fold. A keyword names a column."""
 
     def tables(fold: str) -> list[ScoreTable]:
         trials = protocol.trials(folds=fold)
         names = [trial.enroll for trial in trials], [trial.test for trial in trials]
-        return [ScoreTable(*names, {"score": system[fold]}) for system in systems]
+        return [ScoreTable(*names, {column: own[fold]}) for column, own in systems.items()]
 
     found = [
         fuse(
@@ -125,11 +125,11 @@ def compare(protocol: Protocol, title: str, pairing: Sequence[str]) -> None:
     overall = protocol.ratios(*map(Case, pairing))["overall"]
     ours = dict(zip(FOLDS, np.split(overall, [len(shipped[FOLDS[0]])]), strict=True))
     peers = {"as shipped": shipped, "whitened": whitened}
-    alone = {name: fused(protocol, each) for name, each in peers.items()}
-    together = {name: fused(protocol, each, ours) for name, each in peers.items()}
+    alone = {name: fused(protocol, score=each) for name, each in peers.items()}
+    together = {name: fused(protocol, score=each, llr_overall=ours) for name, each in peers.items()}
     rows = {f"Resemblyzer, {name}": llrs for name, llrs in alone.items()}
     # Fusing us alone shows what it costs to calibrate again on so few trials.
-    rows |= {"idiovox": overall, "idiovox, through fuse": fused(protocol, ours)}
+    rows |= {"idiovox": overall, "idiovox, through fuse": fused(protocol, llr_overall=ours)}
     print_figures(title, rows | {f"idiovox + {n}": llrs for n, llrs in together.items()}, trials)
 
     labels, speakers = labels_of(trials), speakers_of(trials)

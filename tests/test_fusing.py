@@ -16,7 +16,8 @@ def true_ratios(seed):
 
 
 def table(prefix, **columns):
-    return ScoreTable([f"{prefix}{n}" for n in range(COUNT)], ["t"] * COUNT, columns)
+    count = len(next(iter(columns.values())))
+    return ScoreTable([f"{prefix}{n}" for n in range(count)], ["t"] * count, columns)
 
 
 def write(path, prefix, scores, order=range(COUNT)):
@@ -69,6 +70,45 @@ def test_only_the_overall_column_of_our_table_counts_and_reuse_is_noted(key):
     fused = fuse(ours, train=ours, trials=key, on_note=notes.append)
     assert cllr(fused.columns["llr_overall"], IS_TARGET) > 0.6
     assert "4,000 of the trials were trained on" in notes[0]
+
+
+def few_trials(tmp_path, targets, impostors, seed, mean):
+    """True ratios, of a system that seldom errs."""
+    is_target = np.arange(targets + impostors) < targets
+    kinds = np.where(is_target, "target", "nontarget")
+    llrs = np.random.default_rng(seed).normal(np.where(is_target, mean, -mean), np.sqrt(2 * mean))
+    return llrs, write(tmp_path / "few", "dev", kinds, range(len(llrs)))
+
+
+def test_few_separable_trials_leave_calibrated_ratios_as_good_as_they_were(tmp_path):
+    ours = np.random.default_rng(1).normal(np.where(IS_TARGET, 6, -6), np.sqrt(12))
+    llrs, key = few_trials(tmp_path, 85, 1900, 0, 6)
+    llrs = np.r_[llrs[:85].clip(6), llrs[85:].clip(max=4)]  # by luck, no hard target
+    weak = np.random.default_rng(2).normal(np.arange(len(llrs)) < 85)
+    scores = [
+        table("eval", llr_overall=ours),
+        table("eval", score=true_ratios(2) / np.sqrt(2) + 0.5),
+    ]
+    train = [table("dev", llr_overall=llrs), table("dev", score=weak)]
+    fused = fuse(scores, train=train, trials=key).columns["llr_overall"]
+    assert cllr(fused, IS_TARGET) < cllr(ours, IS_TARGET) + 0.02
+
+
+def test_few_trials_place_a_raw_scores_threshold_by_all_of_them(tmp_path):
+    ours, costs = np.random.default_rng(1).normal(np.where(IS_TARGET, 10, -10), np.sqrt(20)), []
+    for seed in range(5):
+        llrs, key = few_trials(tmp_path, 15, 300, seed, 10)
+        fused = fuse(table("eval", score=ours + 9), train=table("dev", score=llrs + 9), trials=key)
+        costs.append(cllr(fused.columns["llr_overall"], IS_TARGET))
+    assert np.mean(costs) < cllr(ours, IS_TARGET) + 0.06  # the bound alone costs 0.045
+
+
+def test_enough_trials_overrule_ratios_that_are_wrong(key):
+    wrong = [
+        table(name, llr_overall=true_ratios(seed) + 3) for seed, name in enumerate(["e", "dev"])
+    ]
+    fused = fuse(wrong[0], train=wrong[1], trials=key).columns["llr_overall"]
+    assert cllr(fused, IS_TARGET) < cllr(true_ratios(0), IS_TARGET) + 0.01
 
 
 def test_missing_trials_are_named(tmp_path, key):

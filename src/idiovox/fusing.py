@@ -14,10 +14,15 @@ from idiovox.formats.fields import listed
 from idiovox.formats.scores import ScoreTable, join_trials, read_scores
 from idiovox.formats.trials import read_trials
 from idiovox.inputs import PathLike
+from idiovox.metrics import cllr
 from idiovox.recording import Trial
 from idiovox.studies.evaluation import labels_of
 
 LEAST_TRIALS = 10  # of each kind, for each system
+# A calibration rests on the few trials near its threshold. These are the numbers of such trials
+# at which it counts as much as a system's own ratios, or as normal curves through all its scores.
+OWN_RATIOS_WORTH = 20
+NORMAL_CURVES_WORTH = 2
 
 Scores = ScoreTable | PathLike
 Named = tuple[str, ScoreTable]
@@ -33,7 +38,8 @@ def fuse(
     """Learn a fusion from `train` and its labelled `trials`, and apply it to `scores`.
 
     Both list the same systems in the same order. Of a table with `llr_overall`, only that column
-    is fused; of any other, each column is.
+    is fused; of any other, each column is. A column named `llr_…` is taken to be calibrated, and
+    is changed only as far as the training trials warrant.
     """
     applied, learned = _read(scores), _read(train)
     if len(applied) != len(learned) or not applied:
@@ -52,6 +58,7 @@ def fuse(
     wanted = [Trial(*pair) for pair in pairs]
 
     systems: dict[str, np.ndarray] = {}  # the training trials' ratios, then the wanted ones'
+    fits = []
     for ours, theirs in zip(learned, applied, strict=True):
         known, new = _columns(ours, key), _columns(theirs, wanted)
         if set(known) != set(new):
@@ -64,10 +71,13 @@ def fuse(
             while name in (*ANSWERS, *systems):
                 name += f"_{len(systems) + 1}"
             values = np.concatenate([known[column], new[column]])
-            systems[name] = _calibrated(values, is_target, f"{ours[0]}, column {column}")
+            fitted = _calibrated(values, is_target, f"{ours[0]}, column {column}")
+            fits.append(fitted[: len(key)])
+            systems[name] = _steadied(fitted, values, is_target, column.startswith("llr_"))
 
+    # The weights are learned on the plain fits, or they would undo the steadying.
     table, count = np.column_stack(list(systems.values())), len(key)
-    overall = Fusion.fit(table[:count], is_target).apply(table)
+    overall = Fusion.fit(np.column_stack(fits), is_target).apply(table)
     columns = {f"llr_{answer}": np.full(len(wanted), np.nan) for answer in ANSWERS}
     for name, llrs in ({"overall": overall} | systems).items():
         columns[f"llr_{name}"] = llrs[count:].clip(*elub(llrs[:count], is_target))
@@ -106,3 +116,23 @@ def _calibrated(scores: np.ndarray, is_target: np.ndarray, where: str) -> np.nda
     standard = ((scores - np.nanmean(known)) / spread)[:, None]
     scored = np.flatnonzero(~np.isnan(known))
     return Fusion.fit(standard[scored], is_target[scored]).apply(standard)
+
+
+def _steadied(
+    fitted: np.ndarray, scores: np.ndarray, is_target: np.ndarray, are_ratios: bool
+) -> np.ndarray:
+    """Lean on a fallback until the training trials show enough of its errors to overrule it."""
+    scored = np.flatnonzero(~np.isnan(scores[: len(is_target)]))
+    known, labels = scores[scored], is_target[scored]
+    same, different = known[labels], known[~labels]
+    fallback, worth = scores, OWN_RATIOS_WORTH
+    if not are_ratios:
+        if not (variance := (same.var() + different.var()) / 2):
+            return fitted
+        slope, middle = (
+            (same.mean() - different.mean()) / variance,
+            (same.mean() + different.mean()) / 2,
+        )
+        fallback, worth = slope * (scores - middle), NORMAL_CURVES_WORTH
+    errors = min(len(same), len(different)) * cllr(fallback[scored], labels)
+    return (errors * fitted + worth * fallback) / (errors + worth)
