@@ -209,3 +209,20 @@ def test_no_output_takes_the_place_of_an_input(run, examples, tmp_path, victim):
         == 2
     )
     assert output.read_text() == before
+
+
+def test_one_stm_serves_many_recordings_and_trials_may_name_files(run, examples, tmp_path):
+    names = ("anna-1", "beth-1")
+    texts = {name: " ".join((examples / f"{name}.txt").read_text().split()) for name in names}
+    (tmp_path / "all.stm").write_text("".join(f"{n} 1 {n} 0 60 {texts[n]}\n" for n in names))
+    rows = "".join(f"{name[0]},{examples / name}.opus,all.stm\n" for name in names)
+    (tmp_path / "corpus.csv").write_text(f"id,path,transcript\n{rows}")
+    (tmp_path / "trials").write_text("a beth-1.opus\n")
+    table = idiovox.score(tmp_path / "corpus.csv", trials=tmp_path / "trials", jobs=1)
+    expected = idiovox.compare(*(examples / f"{name}.opus" for name in names)).log10_lr["duration"]
+    assert table.columns["llr_duration"][0] == pytest.approx(expected * np.log(10), abs=2e-3)
+
+
+def test_a_mistyped_selection_is_named(run, examples):
+    result = run("compare", f"{examples}/anna-1.opus@chanel=2", examples / "anna-2.opus")
+    assert result.code == 2 and "channel=" in result.err

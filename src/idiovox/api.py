@@ -14,7 +14,15 @@ from idiovox.errors import InputError
 from idiovox.evidence import Evidence
 from idiovox.formats.scores import ScoreTable, join_trials, read_scores
 from idiovox.formats.trials import read_models, read_trials
-from idiovox.inputs import ModelLike, PathLike, RecordingLike, as_entries, as_model, as_recording
+from idiovox.inputs import (
+    CorpusLike,
+    ModelLike,
+    PathLike,
+    RecordingLike,
+    as_entries,
+    as_model,
+    as_recording,
+)
 from idiovox.model import batch
 from idiovox.model.core import Model
 from idiovox.model.sides import OnError, load_sides, require_labels
@@ -104,8 +112,8 @@ def train(
 
 
 def score(
-    corpus: PathLike,
-    test_corpus: PathLike | None = None,
+    corpus: CorpusLike,
+    test_corpus: CorpusLike | None = None,
     *,
     trials: PathLike,
     model: ModelLike = None,

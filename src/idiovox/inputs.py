@@ -15,9 +15,10 @@ from idiovox.recording import Entry, Recording, TranscriptChoice
 
 PathLike = str | os.PathLike[str]
 RecordingLike = PathLike | Recording | np.ndarray | tuple[np.ndarray, int]
+CorpusLike = PathLike | list[Entry]
 ModelLike = Model | PathLike | None
 
-_WITH_SELECTION = re.compile(r"(.+?)@((?:channel|time|voice|rttm|tier)=.*)", re.IGNORECASE)
+_WITH_SELECTION = re.compile(r"(.+?)@([a-z]+=.*)", re.IGNORECASE)
 
 
 def as_model(model: ModelLike) -> Model:
@@ -67,9 +68,9 @@ def as_recording(
     return recording
 
 
-def as_entries(corpus: PathLike, transcript: str | None = None) -> list[Entry]:
+def as_entries(corpus: CorpusLike, transcript: str | None = None) -> list[Entry]:
     """A corpus; `transcript`, if given, overrides every recording's own."""
     if transcript is not None and isinstance(as_transcript(transcript), Path):
         raise InputError(f"{transcript}: a whole corpus takes only `recognise` or `none`")
-    entries = read_corpus(Path(corpus))
+    entries = corpus if isinstance(corpus, list) else read_corpus(Path(corpus))
     return [replace(each, recording=as_recording(each.recording, transcript)) for each in entries]

@@ -49,6 +49,8 @@ def train(
         figures = model.validation.figures()
         print(f"{output}: {', '.join(model.systems)}, from {len(model.speakers)} speakers.")
         print(f"Held out, at all lengths: EER {figures['eer']:.1%}, Cllr {figures['cllr']:.2f}.")
+        if absent := [name for name in model.recipe.systems if name not in model.systems]:
+            note(f"the corpus has too few words or no audio for {', '.join(absent)}")
 
 
 @app.command()
@@ -72,14 +74,15 @@ def score(
     from idiovox.inputs import as_entries, as_model
     from idiovox.model.overlap import overlap_note
 
-    entries = [entry for each in (corpus, test_corpus) if each for entry in as_entries(each)]
+    known, tests = as_entries(corpus), as_entries(test_corpus) if test_corpus else []
+    entries = known + tests
     audio = (entry.recording.path for entry in entries)
     spare_inputs(output, corpus, test_corpus, trials, model, enrolments, *audio)
     loaded = as_model(model)
     with batch() as on_error:
         table = idiovox.score(
-            corpus,
-            test_corpus,
+            known,
+            tests,
             trials=trials,
             model=loaded,
             enrolments=enrolments,
@@ -89,6 +92,7 @@ def score(
             on_error=on_error,
         )
         write_scores(output, table, layout)
+        print(f"Wrote {len(table.enroll):,} trials to {output}", file=sys.stderr)
         if overlap := overlap_note(loaded, entries):
             note(overlap)
 
@@ -103,6 +107,8 @@ def evaluate(
     """Measure EER, DCF and Cllr, with 95% intervals from a bootstrap over speakers."""
     results = idiovox.evaluate(scores, trials=trials, plots=plots)
     print_json(results) if as_json else print(_table(results))
+    if plots:
+        print(f"Wrote det.png and tippett.png in {plots}", file=sys.stderr)
     counts = next(iter(results.values()))["counts"]
     if min(counts["targets"], counts["impostors"]) < LEAST_TRIALS:
         note(f"with under {LEAST_TRIALS} trials of a kind, the intervals are too narrow to trust")

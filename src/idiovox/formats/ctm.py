@@ -7,10 +7,10 @@ from idiovox.formats.nist import channel_numbers, lines_of, read_lines, require_
 from idiovox.recording import Passage
 
 
-def read_ctm(path: Path) -> list[Passage]:
+def read_ctm(path: Path, recording: Path | None = None) -> list[Passage]:
     lines = read_lines(path)
     require_fields(lines, "recording channel start duration word")
-    lines = lines_of(path, lines, 0, path)
+    lines = lines_of(recording, lines, 0, path)
     channels = channel_numbers(fields[1] for _, fields in lines)
     passages = []
     is_alternative = False

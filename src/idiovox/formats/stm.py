@@ -13,10 +13,10 @@ _DEEPEST_NESTING = 5
 _NOBODY = frozenset({"inter_segment_gap", "excluded_region"})
 
 
-def read_stm(path: Path) -> list[Passage]:
+def read_stm(path: Path, recording: Path | None = None) -> list[Passage]:
     lines = read_lines(path)
     require_fields(lines, "recording channel speaker start end")
-    lines = lines_of(path, lines, 0, path)
+    lines = lines_of(recording, lines, 0, path)
     channels = channel_numbers(fields[1] for _, fields in lines)
     passages = []
     for where, (_, channel, speaker, start, end, *words) in lines:

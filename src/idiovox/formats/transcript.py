@@ -13,7 +13,7 @@ from idiovox.formats.whisper import read_whisper
 from idiovox.recording import Passage
 
 # In order of preference. A TextGrid comes last: it may only mark turns, or be our own output.
-_READERS: dict[str, Callable[[Path], list[Passage]]] = {
+_READERS: dict[str, Callable[..., list[Passage]]] = {
     ".ctm": read_ctm,
     ".stm": read_stm,
     ".lab": read_plain,
@@ -30,11 +30,13 @@ def is_transcript(path: Path) -> bool:
     return path.suffix.lower() in _READERS
 
 
-def read_transcript(path: Path) -> tuple[Passage, ...]:
-    """The passages that hold any text, in the order spoken."""
+def read_transcript(path: Path, audio: Path | None = None) -> tuple[Passage, ...]:
+    """The passages that hold any text, in the order spoken. A CTM or STM may cover other audio."""
     if not is_transcript(path):
         raise InputError(f"{path}: a transcript's name must end in one of {', '.join(_READERS)}")
-    passages = [passage for passage in _READERS[path.suffix.lower()](path) if passage.text]
+    read = _READERS[path.suffix.lower()]
+    found = read(path, audio) if read in (read_ctm, read_stm) else read(path)
+    passages = [passage for passage in found if passage.text]
     if all(passage.span for passage in passages):
         passages.sort(key=lambda passage: passage.span[0] if passage.span else 0.0)
     return tuple(passages)

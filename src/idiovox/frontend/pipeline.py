@@ -120,7 +120,7 @@ class FrontEnd:
                     f"but {recording.name} ends at {length:g} s"
                 )
             return "given" if any(word.text for word in marked) else "none", marked
-        passages = read_transcript(choice)
+        passages = read_transcript(choice, recording.path)
         return "given", _on_channel(passages, recording.selection)
 
     def _recognition(self, source: Source, spans: Sequence[Span] | None) -> list[Passage]:

@@ -13,8 +13,8 @@ from idiovox.model.core import Model
 from idiovox.model.folds import Fold, make_folds, sessions_by_speaker
 from idiovox.model.recalibration import recalibrate
 from idiovox.model.sides import OnError, Pool, load_sides
-from idiovox.model.speaker import LEAST_SPEECH_SECONDS, Speaker, score_speakers
-from idiovox.model.validation import validation_of
+from idiovox.model.speaker import LEAST_SPEECH_SECONDS
+from idiovox.model.validation import score_fold, validation_of
 from idiovox.parallel import run_all
 from idiovox.recording import Entry
 from idiovox.systems.adaptation import Measurement, adapt_system, measure_side
@@ -79,7 +79,7 @@ def adapt_model(model: Model, pool: Pool, jobs: int | None = None) -> Model:
     if len(folds) < 2:
         raise InputError("calibration needs more speakers of one sex, to serve as impostors")
     tasks = [(systems, {side: measured[side] for side in fold.training}, fold) for fold in folds]
-    scored = run_all(_score_fold, tasks, "Validating", jobs)
+    scored = run_all(_validate, tasks, "Validating", jobs)
     sides = [*pool.training, *pool.calibration_only]
     validations = [validation_of(f, [t], sides) for f, t in zip(folds, scored, strict=True)]
     backend, record = recalibrate(model, validations)
@@ -101,8 +101,5 @@ def _adapted(systems: Mapping[str, System], measured: Measurements) -> dict[str,
     }
 
 
-def _score_fold(systems: Mapping[str, System], measured: Measurements, fold: Fold) -> ScoredTrials:
-    adapted = _adapted(systems, measured)
-    used, pairs = np.unique(fold.pairs, return_inverse=True)
-    speakers = [Speaker.of(fold.excerpts[index].load(), adapted) for index in used]
-    return score_speakers(adapted, speakers, pairs.reshape(-1, 2))
+def _validate(systems: Mapping[str, System], measured: Measurements, fold: Fold) -> ScoredTrials:
+    return score_fold(fold, _adapted(systems, measured))

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 
@@ -24,13 +25,15 @@ TILE = (128, 512)  # the most enrolments and tests in one job
 def recordings_by_name(
     entries: Sequence[Entry], models: Mapping[str, Sequence[str]] | None = None
 ) -> dict[str, tuple[Entry, ...]]:
-    """What a trial may name: an id, else one of `models`, else a speaker, else a session."""
+    """What a trial may name: one of `models`, else an id, a speaker, a session or a file."""
     by_id = {entry.id: (entry,) for entry in entries}
-    sessions, speakers = defaultdict(list), defaultdict(list)
+    files, sessions, speakers = defaultdict(list), defaultdict(list), defaultdict(list)
     for entry in entries:
+        files[Path(entry.recording.name).name].append(entry)
         sessions[entry.session or entry.id].append(entry)
         speakers[entry.speaker or entry.id].append(entry)
-    names = {k: tuple(v) for k, v in sessions.items() if len({e.speaker for e in v}) == 1}
+    names = {name: tuple(own) for name, own in files.items() if len(own) == 1}
+    names |= {k: tuple(v) for k, v in sessions.items() if len({e.speaker for e in v}) == 1}
     names |= {name: tuple(own) for name, own in speakers.items()} | by_id
     for name, members in (models or {}).items():
         if unknown := [member for member in members if member not in names]:

@@ -1,8 +1,9 @@
 """Inner folds: which speakers to hold out, and which trials among them calibrate the model."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -27,10 +28,7 @@ class Excerpt:
     stretch: float = 1.0  # so that lengths between the listed ones occur too
     position: float = 0.0
 
-    def load(self) -> list[Analysis]:
-        return [self._cut(side.load()) for side in self.sides]
-
-    def _cut(self, analysis: Analysis) -> Analysis:
+    def cut(self, analysis: Analysis) -> Analysis:
         if analysis.has_audio:
             return analysis.excerpt(SECONDS[self.length] * self.stretch, self.position)
         count = int(min(WORDS[self.length] * self.stretch, len(analysis.words)))
@@ -44,6 +42,12 @@ class Fold:
     excerpts: list[Excerpt]
     pairs: np.ndarray  # (trials, 2) indices of excerpts
     is_target: np.ndarray
+
+    def analyses(self, indices: Iterable[int]) -> Iterator[list[Analysis]]:
+        """Those of each of these excerpts. A side's excerpts stand in a row, and share a load."""
+        load = lru_cache(maxsize=1)(lambda side: side.load())
+        for excerpt in (self.excerpts[index] for index in indices):
+            yield [excerpt.cut(load(side)) for side in excerpt.sides]
 
 
 def sessions_by_speaker(sides: Sequence[Side]) -> dict[str, set[str]]:

@@ -83,7 +83,8 @@ def require_labels(entries: Sequence[Entry], corpus: object) -> None:
     for label in ("speaker", "session"):
         if missing := [entry.id for entry in entries if getattr(entry, label) is None]:
             raise InputError(
-                f"{corpus}: each recording needs a {label}; {listed(missing)} lack one"
+                f"{corpus}: each recording needs a {label}; {listed(missing)} lack one. "
+                f"Give a manifest a `{label}` column, or use folders as SPEAKER/SESSION/FILE"
             )
 
 

@@ -10,11 +10,11 @@ import numpy as np
 from idiovox.analysis import Analysis
 from idiovox.backend.circumstances import FILLERS
 from idiovox.backend.combination import Backend
-from idiovox.backend.trials import Validation
+from idiovox.backend.trials import ScoredTrials, Validation
 from idiovox.errors import InputError
 from idiovox.frontend.pipeline import FrontEnd
 from idiovox.model.core import Model
-from idiovox.model.folds import make_folds, sessions_by_speaker
+from idiovox.model.folds import Fold, make_folds, sessions_by_speaker
 from idiovox.model.sides import Pool
 from idiovox.model.validation import ValidationRecord, score_fold, validation_of
 from idiovox.parallel import run_all
@@ -93,7 +93,7 @@ def fit_and_validate(
     for name, each in settings.items():
         tasks += [
             partial(each.fit, final),
-            *(partial(score_fold, f, name, each) for f in folds),
+            *(partial(_validate, f, name, each) for f in folds),
         ]
     results = run_all(_call, [(task,) for task in tasks], "Training", jobs)
     step = 1 + len(folds)
@@ -103,6 +103,10 @@ def fit_and_validate(
             if len(np.unique(held_out.is_target[~np.isnan(scores)])) < 2:
                 raise InputError(f"the corpus has too little speech to calibrate `{name}`")
     return dict(zip(settings, results[::step], strict=True)), validations
+
+
+def _validate(fold: Fold, name: str, settings: SystemSettings) -> ScoredTrials:
+    return score_fold(fold, {name: settings.fit(fold.training)})
 
 
 def _call(task: Callable[[], Any]) -> Any:

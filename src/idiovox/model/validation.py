@@ -1,6 +1,6 @@
 """Scoring the inner folds, and what a model keeps of the outcome."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -12,14 +12,13 @@ from idiovox.metrics import cllr, eer, min_cllr
 from idiovox.model.folds import Fold
 from idiovox.model.speaker import Speaker, score_speakers
 from idiovox.stored import stored
-from idiovox.systems.base import Side, SystemSettings
+from idiovox.systems.base import Side, System
 
 
-def score_fold(fold: Fold, name: str, settings: SystemSettings) -> ScoredTrials:
-    """Train one system without the fold's speakers, and score the trials among them."""
-    systems = {name: settings.fit(fold.training)}
+def score_fold(fold: Fold, systems: Mapping[str, System]) -> ScoredTrials:
+    """The trials among the fold's speakers, whom the systems must not have seen."""
     used, pairs = np.unique(fold.pairs, return_inverse=True)
-    speakers = [Speaker.of(fold.excerpts[index].load(), systems) for index in used]
+    speakers = [Speaker.of(analyses, systems) for analyses in fold.analyses(used)]
     return score_speakers(systems, speakers, pairs.reshape(-1, 2))
 
 

@@ -80,6 +80,9 @@ def limits(
         for name, each in backend.calibrations.items()
         if not (np.isnan(trials.scores[name][0]) or each.trust(trials)[0] > 0.8)
     ]
+    if "words" in strange and len(strange) < len(backend.calibrations):
+        strange.remove("words")
+        yield "word habits got little or no weight, as the model learned them on other talk"
     if strange:
         names = ", ".join(strange)
         yield f"this speech is unlike the training data, so little or no weight went to: {names}"
