@@ -178,6 +178,12 @@ def test_three_readers(model, shared_data):
     assert min(found) > 0.9
 
 
+@pytest.mark.parametrize(("name", "several"), [("trn07", True), ("tst00", True), ("trn03", False)])
+def test_people_in_one_distant_microphone(model, shared_data, name, several):
+    meeting = Recording(shared_data / f"spontaneous/meetings/{name}.flac", transcript="none")
+    assert model.holds_several(model.front_end.hear(meeting)) == several
+
+
 def test_the_networks_second_talker_counts_within_a_window_only():
     assert not hears_others(np.repeat([1, 2], 1000))
     assert hears_others(np.repeat([1, 2], 500))

@@ -10,11 +10,12 @@ from idiovox.frontend.spectrum import HOP
 from idiovox.frontend.speech import WINDOW
 from idiovox.frontend.timbre import SHORTEST_PAUSE, STRETCH, pauses_before, timbre
 
-VERSION = 2  # raise it with any change here or to the tables of timbre
+VERSION = 3  # raise it with any change here or to the tables of timbre
 PIECE = 6  # phones at most; a piece has one voice
 CHANGE_COST, CHANGE_COST_AT_BREAK = 12, 6  # in phones that clearly have the other voice
 LEAST_PHONES = 25  # of a voice
 LEAST_SEPARATION = 125.0
+LEAST_DISTANCE = 60.0  # enough for a second voice where the segmentation network hears others
 DRIFT = 0.5  # the variance of one person's mean over a long time, against that of a stretch
 ONE_STRETCH = 0.5  # a voice heard only once may be a retake, or a microphone that moved
 CONFIRMED = 0.5  # more separation where the segmentation network hears every change too
@@ -44,7 +45,7 @@ def cluster_phones(analysis: Analysis, talkers: np.ndarray) -> np.ndarray:
     owners = np.where(alone, 0, -1).astype(np.int8)
     if alone.sum() >= 2 * LEAST_PHONES:
         pieces = _pieces(analysis, alone, middles[alone], talkers[middles[alone]])
-        owners[alone] = _voices(pieces).repeat(pieces.sizes)
+        owners[alone] = _voices(pieces, hears_others(talkers)).repeat(pieces.sizes)
     return owners
 
 
@@ -78,13 +79,17 @@ def _pieces(
     return Pieces(sums, sizes, is_break[starts], windows[starts], talkers[starts])
 
 
-def _voices(pieces: Pieces) -> np.ndarray:
+def _voices(pieces: Pieces, expects_others: bool) -> np.ndarray:
     owners = np.zeros(len(pieces.sizes), np.int8)
     voice, count = 0, 1
     while voice < count < MOST_VOICES:
         own = pieces.only(owners == voice)
         second = _split(own)
-        if separation(own, second) < LEAST_SEPARATION:
+        apart = separation(own, second)
+        is_expected = expects_others and count == 1 and apart > 0
+        if apart < LEAST_SEPARATION and not (
+            is_expected and _distance(own, second, ~second) >= LEAST_DISTANCE
+        ):
             voice += 1
         else:
             owners[np.flatnonzero(owners == voice)[second]] = count
