@@ -8,6 +8,7 @@ from idiovox.case import compare_case
 from idiovox.cli.compare import MEANINGS
 from idiovox.errors import InputError
 from idiovox.inputs import as_recording
+from idiovox.model import sides
 from idiovox.recording import Recording
 
 
@@ -31,6 +32,15 @@ def test_known_recordings_are_pooled_and_questioned_ones_only_when_asked(run, mo
     done = run("compare", f"--known={files[0]}", "--questioned", *files[1:], "--pool", "--json")
     (answer,) = json.loads(done.out)
     assert answer["log10_lr"] == model.compare([anna], recordings[1:]).log10_lr
+
+
+def test_workers_give_the_answers_of_one_process(files, monkeypatch, tmp_path):
+    monkeypatch.setattr(sides, "WORKERS_PAY_AFTER", -1)
+    questioned = [files[1], files[2], f"{files[1]}@time=0-12"]
+    expected = [compare_case(files[:1], [each])[0] for each in questioned]
+    assert compare_case(files[:1], questioned) == expected
+    with pytest.raises(InputError, match=r"gone\.wav: no such file"):
+        compare_case(files[:1], [*questioned, tmp_path / "gone.wav"])
 
 
 def test_each_recording_can_carry_a_selection(run, files, tmp_path):

@@ -7,11 +7,15 @@ from pathlib import Path
 from idiovox.errors import InputError
 from idiovox.evidence import Evidence
 from idiovox.formats.files import write_text
+from idiovox.frontend.source import fingerprint
 from idiovox.inputs import ModelLike, PathLike, RecordingLike, as_model, as_recording
 from idiovox.model.core import DEFAULT_MODEL, Model
+from idiovox.model.sides import run_batch
 from idiovox.recording import Recording
 from idiovox.report.finding import Exhibit, Finding, Party
 from idiovox.report.tippett import condition_rows
+
+LEAST_FOR_WORKERS = 4  # recordings; fewer are done before the workers have started
 
 
 def compare_case(
@@ -40,10 +44,8 @@ def compare_case(
     loaded = as_model(model)
     condition_rows(loaded.validation, conditions)  # refuse a wrong name before the slow part
 
-    first, second = _exhibits(loaded, "A", sides[0]), _exhibits(loaded, "B", sides[1])
-    reference = Party.of(loaded, first)
-    groups = [second] if pool else [[exhibit] for exhibit in second]
-    findings = [Finding(loaded, reference, Party.of(loaded, group)) for group in groups]
+    reference, *others = _parties(loaded, *sides, pool=pool)
+    findings = [Finding(loaded, reference, other) for other in others]
     if report:
         from idiovox.report.page import render_report
 
@@ -58,8 +60,36 @@ def compare_case(
     return [finding.evidence for finding in findings]
 
 
-def _exhibits(model: Model, letter: str, recordings: Sequence[Recording]) -> list[Exhibit]:
-    return [
-        Exhibit(f"{letter}{number}" if len(recordings) > 1 else letter, each, model.analyse(each))
-        for number, each in enumerate(recordings, 1)
+def _parties(
+    model: Model,
+    known: Sequence[Recording],
+    questioned: Sequence[Recording],
+    *,
+    pool: bool,
+) -> list[Party]:
+    """The known side, then each questioned one."""
+    sides = {"A": (known, True), "B": (questioned, pool)}
+    work = [
+        (model, f"{letter}{number}" if len(side) > 1 else letter, each, pooled and len(side) > 1)
+        for letter, (side, pooled) in sides.items()
+        for number, each in enumerate(side, 1)
     ]
+    for recording in (*known, *questioned):
+        fingerprint(recording)  # refuse a missing file before the slow part
+    if len(work) < LEAST_FOR_WORKERS:
+        found = [_heard(*each) for each in work]
+    else:
+        found = [
+            each for each in run_batch(_heard, work, "Analysing", jobs=None, on_error=None) if each
+        ]
+    parties = []
+    for side in found[: len(known)], found[len(known) :]:
+        alone = [each for each in side if isinstance(each, Party)]
+        parties += alone or [Party.of(model, [e for e in side if isinstance(e, Exhibit)])]
+    return parties
+
+
+def _heard(model: Model, label: str, recording: Recording, pooled: bool) -> Exhibit | Party:
+    """A recording that stands alone is profiled at once, in the same worker."""
+    exhibit = Exhibit(label, recording, model.analyse(recording))
+    return exhibit if pooled else Party.of(model, [exhibit])

@@ -1,7 +1,9 @@
 """The closest stretches of the two sides, to look at and to hear."""
 
 from base64 import b64encode
+from collections import defaultdict
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import product
 
@@ -14,6 +16,7 @@ from idiovox.recording import SAMPLE_RATE, Span
 from idiovox.report.finding import Exhibit, Finding
 
 COUNT = 4
+DECODERS = 2  # each holds a whole recording
 FADE = 80  # samples, against clicks
 
 
@@ -47,11 +50,18 @@ def closest_stretches(finding: Finding) -> list[tuple[str, Stretch, Stretch]]:
 
 def add_audio(stretches: Sequence[Stretch]) -> None:
     """Exactly the stretch, since a margin might hold someone else. Each file is decoded once."""
-    for recording in {stretch.exhibit.recording for stretch in stretches}:
-        samples = Source(recording).samples
-        for stretch in (each for each in stretches if each.exhibit.recording is recording):
-            start, stop = (round(time * SAMPLE_RATE) for time in stretch.span)
-            clip = samples[start:stop]
-            ramp = np.minimum(np.arange(len(clip)) / FADE, 1)
-            clip = clip * ramp * ramp[::-1] * 0.7 / max(np.abs(clip).max(), 1e-6)
-            stretch.audio = b64encode(encode_wav(clip)).decode()
+    by_recording = defaultdict(list)
+    for stretch in stretches:
+        by_recording[stretch.exhibit.recording].append(stretch)
+    with ThreadPoolExecutor(DECODERS) as threads:
+        list(threads.map(_add_clips, by_recording.values()))
+
+
+def _add_clips(stretches: Sequence[Stretch]) -> None:
+    samples = Source(stretches[0].exhibit.recording).samples
+    for stretch in stretches:
+        start, stop = (round(time * SAMPLE_RATE) for time in stretch.span)
+        clip = samples[start:stop]
+        ramp = np.minimum(np.arange(len(clip)) / FADE, 1)
+        clip = clip * ramp * ramp[::-1] * 0.7 / max(np.abs(clip).max(), 1e-6)
+        stretch.audio = b64encode(encode_wav(clip)).decode()
