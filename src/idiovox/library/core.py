@@ -147,7 +147,7 @@ class Library:
                 names = self._shortlist(db, speaker, max(top, SHORTLIST)) or everyone
                 names = ranked(model, ((n, derived.speaker(db, n)) for n in names), speaker)
                 found = [
-                    (n, _without_reasons(self._finding(db, n, questioned))) for n in names[:top]
+                    (n, self._finding(db, n, questioned).without_reasons()) for n in names[:top]
                 ]
         cap = model.backend.bounds["overall"][1] / np.log(10)
         return Identification.of(found, len(everyone), float(cap))
@@ -183,8 +183,8 @@ class Library:
         recording, analysis, digest = offer.new
         # A file's name need not be Unicode.
         source = recording.path and str(recording.path).encode(errors="backslashreplace").decode()
-        ((number,),) = db.execute(
-            "INSERT INTO recordings VALUES (NULL, ?, ?, ?, ?, ?, ?) RETURNING id",
+        number = db.execute(
+            "INSERT INTO recordings VALUES (NULL, ?, ?, ?, ?, ?, ?)",
             [
                 name,
                 source,
@@ -193,7 +193,8 @@ class Library:
                 analysis.speech_seconds,
                 len(analysis.words),
             ],
-        )
+        ).lastrowid  # RETURNING would need SQLite 3.35, which some Linux releases lack
+        assert number
         offer.speech.write(db, number)
         self._derived.write_analysis(db, number, analysis)
 
@@ -231,11 +232,6 @@ class Library:
         if name is not None and name not in names:
             raise InputError(f"{self.path}: no speaker is called {name}")
         return names
-
-
-def _without_reasons(finding: Finding) -> Evidence:
-    parties = finding.known, finding.questioned
-    return finding.model.weigh([p.recordings for p in parties], [p.analyses for p in parties])
 
 
 def _checked(name: str) -> str:

@@ -61,13 +61,15 @@ class Finding:
 
     @cached_property
     def evidence(self) -> Evidence:
+        return replace(self.without_reasons(), reasons=main_reasons(self.parts, self.details))
+
+    def without_reasons(self) -> Evidence:
         parties = self.known, self.questioned
-        weighed = self.model.weigh(
+        return self.model.weigh(
             [p.recordings for p in parties],
             [p.analyses for p in parties],
             [p.speaker for p in parties],
         )
-        return replace(weighed, reasons=main_reasons(self.parts, self.details))
 
     @cached_property
     def parts(self) -> list[Reason]:
