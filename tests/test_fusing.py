@@ -111,6 +111,16 @@ def test_enough_trials_overrule_ratios_that_are_wrong(key):
     assert cllr(fused, IS_TARGET) < cllr(true_ratios(0), IS_TARGET) + 0.01
 
 
+def test_repeated_trials_count_once(tmp_path, key):
+    once = write(tmp_path / "once", "dev", true_ratios(1))
+    expected = fuse(once, train=once, trials=key)
+    twice = write(tmp_path / "twice", "dev", true_ratios(1), [*range(COUNT), *range(500)])
+    key.write_text(key.read_text() + "dev0 t target\n" * 500)
+    found = fuse(twice, train=twice, trials=key)
+    assert found.enroll == expected.enroll
+    np.testing.assert_array_equal(found.columns["llr_overall"], expected.columns["llr_overall"])
+
+
 def test_missing_trials_are_named(tmp_path, key):
     whole = write(tmp_path / "whole", "dev", true_ratios(1))
     short = write(tmp_path / "short", "dev", true_ratios(2), range(1, COUNT))

@@ -1,7 +1,10 @@
 """`fuse`: calibrated likelihood ratios from any systems' score files."""
 
+import itertools
 import os
+from collections import defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -47,15 +50,24 @@ def fuse(
             f"there are {len(applied)} score files and {len(learned)} to train on; "
             "give one of each for every system, in the same order"
         )
-    key = list(dict.fromkeys(read_trials(Path(trials))))
+    listed_trials = read_trials(Path(trials))
     try:
-        is_target = labels_of(key)
+        is_target = labels_of(listed_trials)
     except InputError as error:
         raise InputError(f"{trials}: {error}") from error
-    pairs = dict.fromkeys(p for _, t in applied for p in zip(t.enroll, t.test, strict=True))
-    if seen := sum((trial.enroll, trial.test) in pairs for trial in key):
+    key = ScoreTable([t.enroll for t in listed_trials], [t.test for t in listed_trials], {})
+    del listed_trials
+    tables = [table for _, table in applied]
+    if all(_same_trials(table, tables[0]) for table in tables):
+        del tables[1:]
+    wanted = ScoreTable(
+        [name for t in tables for name in t.enroll], [name for t in tables for name in t.test], {}
+    )
+    key_codes, wanted_codes = _numbered(key, wanted)
+    key, rows = _without_repeats(key, 2 * key_codes + is_target)
+    wanted, is_target = _without_repeats(wanted, wanted_codes)[0], is_target[rows]
+    if seen := np.isin(key_codes[rows], wanted_codes).sum():
         on_note(f"{seen:,} of the trials were trained on too, so figures on them are too good")
-    wanted = [Trial(*pair) for pair in pairs]
 
     systems: dict[str, np.ndarray] = {}  # the training trials' ratios, then the wanted ones'
     fits = []
@@ -72,16 +84,16 @@ def fuse(
                 name += f"_{len(systems) + 1}"
             values = np.concatenate([known[column], new[column]])
             fitted = _calibrated(values, is_target, f"{ours[0]}, column {column}")
-            fits.append(fitted[: len(key)])
+            fits.append(fitted[: len(is_target)])
             systems[name] = _steadied(fitted, values, is_target, column.startswith("llr_"))
 
     # The weights are learned on the plain fits, or they would undo the steadying.
-    table, count = np.column_stack(list(systems.values())), len(key)
+    table, count = np.column_stack(list(systems.values())), len(is_target)
     overall = Fusion.fit(np.column_stack(fits), is_target).apply(table)
-    columns = {f"llr_{answer}": np.full(len(wanted), np.nan) for answer in ANSWERS}
+    columns = {f"llr_{answer}": np.full(len(wanted.test), np.nan) for answer in ANSWERS}
     for name, llrs in ({"overall": overall} | systems).items():
         columns[f"llr_{name}"] = llrs[count:].clip(*elub(llrs[:count], is_target))
-    return ScoreTable([t.enroll for t in wanted], [t.test for t in wanted], columns)
+    return replace(wanted, columns=columns)
 
 
 def _read(given: Scores | Sequence[Scores]) -> list[Named]:
@@ -94,10 +106,34 @@ def _read(given: Scores | Sequence[Scores]) -> list[Named]:
     ]
 
 
-def _columns(named: Named, trials: Sequence[Trial]) -> dict[str, np.ndarray]:
+def _same_trials(first: ScoreTable, second: ScoreTable) -> bool:
+    return first.enroll == second.enroll and first.test == second.test
+
+
+def _numbered(*tables: ScoreTable) -> list[np.ndarray]:
+    """A number for each trial, which is the same in every table."""
+    numbers: dict[str, int] = defaultdict(itertools.count().__next__)
+
+    def of(names: list[str]) -> np.ndarray:
+        return np.fromiter(map(numbers.__getitem__, names), np.int64, len(names))
+
+    return [of(table.enroll) << 31 | of(table.test) for table in tables]
+
+
+def _without_repeats(trials: ScoreTable, codes: np.ndarray) -> tuple[ScoreTable, np.ndarray]:
+    """The first trial with each code, and their rows."""
+    rows = np.sort(np.unique(codes, return_index=True)[1])
+    if len(rows) < len(codes):
+        trials = ScoreTable([trials.enroll[n] for n in rows], [trials.test[n] for n in rows], {})
+    return trials, rows
+
+
+def _columns(named: Named, trials: ScoreTable) -> dict[str, np.ndarray]:
     name, table = named
     try:
-        columns = join_trials(table, trials).columns
+        if not _same_trials(table, trials):
+            table = join_trials(table, list(map(Trial, trials.enroll, trials.test)))
+        columns = table.columns
     except InputError as error:
         raise InputError(f"{name}: {error}") from error
     return {"llr_overall": columns["llr_overall"]} if "llr_overall" in columns else columns

@@ -4,9 +4,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from idiovox.metrics.costs import KALDI, SRE08, SRE10, CostModel
-from idiovox.metrics.roc import Roc, checked, threshold_curve
+from idiovox.metrics.roc import Roc, checked, class_masses, threshold_curve
 
 COST_SUFFIXES = {"": SRE08, "_sre10": SRE10, "_kaldi": KALDI}
+_THRESHOLDS = [costs.threshold for costs in COST_SUFFIXES.values()]
 
 
 def eer(scores: ArrayLike, is_target: ArrayLike, weights: ArrayLike | None = None) -> float:
@@ -53,20 +54,25 @@ class Scorecard:
 
     def __init__(self, llrs: ArrayLike, is_target: ArrayLike) -> None:
         values, self.is_target, _ = checked(llrs, is_target)
-        self._levels = _runs_of_one_class(values, self.is_target)
-        self._losses = {"cllr": _log_losses(values, self.is_target)} | {
-            f"actual_dcf{suffix}": _decision_losses(values, self.is_target, costs)
-            for suffix, costs in COST_SUFFIXES.items()
-        }
+        levels, lowest = _runs_of_one_class(values, self.is_target)
+        self._cells = 2 * levels + self.is_target
+        self._accepted_from = np.searchsorted(lowest, _THRESHOLDS)
+        self._log_losses = _log_losses(values, self.is_target) * [~self.is_target, self.is_target]
 
     def figures(self, weights: np.ndarray | None = None) -> dict[str, float]:
         """The plain `min_dcf` and `actual_dcf` use SRE08's costs."""
         weights = np.ones(len(self.is_target)) if weights is None else weights
-        hull = Roc.of(self._levels, self.is_target, weights).hull()
-        shares, rates = _class_shares(self.is_target, weights), hull.error_rates()
+        masses = class_masses(self._cells, weights)
+        roc = Roc.of(masses)
+        hull, decided = roc.hull(), np.array(roc.error_rates())[:, self._accepted_from].T
+        rates = hull.error_rates()
         return (
             {"eer": hull.equal_error_rate(), "min_cllr": hull.cllr()}
-            | {name: float(losses @ shares) for name, losses in self._losses.items()}
+            | {"cllr": float((self._log_losses @ weights / masses.sum(axis=1)).sum())}
+            | {
+                f"actual_dcf{suffix}": float(costs.dcf(*errors))
+                for (suffix, costs), errors in zip(COST_SUFFIXES.items(), decided, strict=True)
+            }
             | {
                 f"min_dcf{suffix}": float(costs.dcf(*rates).min())
                 for suffix, costs in COST_SUFFIXES.items()
@@ -74,12 +80,18 @@ class Scorecard:
         )
 
 
-def _runs_of_one_class(scores: np.ndarray, is_target: np.ndarray) -> np.ndarray:
-    """Rank the scores, merging neighbours of one class: no hull has a corner between them."""
-    levels = np.unique(scores, return_inverse=True)[1]
+def _runs_of_one_class(scores: np.ndarray, is_target: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each score's level, and each level's lowest score.
+
+    Neighbours of one class merge, as no hull has a corner between them, unless a cost's threshold
+    parts them.
+    """
+    distinct, levels = np.unique(scores, return_inverse=True)
     target_share = np.bincount(levels, is_target) / np.bincount(levels)
     mixed = (target_share > 0) & (target_share < 1)
-    return np.append(0, np.cumsum((np.diff(target_share) != 0) | mixed[1:]))[levels]
+    parted = np.diff(np.searchsorted(np.sort(_THRESHOLDS), distinct, "right")) > 0
+    starts = np.append(True, (np.diff(target_share) != 0) | mixed[1:] | parted)
+    return (np.cumsum(starts) - 1)[levels], distinct[starts]
 
 
 def _class_shares(is_target: np.ndarray, weights: np.ndarray) -> np.ndarray:

@@ -31,6 +31,12 @@ def checked(
     return values, labels, masses
 
 
+def class_masses(cells: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """(2, levels), impostors first. A trial's cell is twice its level, plus 1 for a target."""
+    masses = np.bincount(cells, weights)
+    return np.append(masses, [0] * (len(masses) % 2)).reshape(-1, 2).T.copy()
+
+
 @dataclass(frozen=True, eq=False)
 class Roc:
     """The share of the targets and of the impostors at each level of score, from the lowest."""
@@ -39,10 +45,8 @@ class Roc:
     impostors: np.ndarray
 
     @classmethod
-    def of(cls, levels: np.ndarray, is_target: np.ndarray, weights: np.ndarray) -> Self:
-        """`levels` ranks each trial's score, from 0."""
-        masses = np.bincount(2 * levels + is_target, weights, 2 * levels.max() + 2).reshape(-1, 2)
-        impostors, targets = (masses / masses.sum(axis=0)).T
+    def of(cls, masses: np.ndarray) -> Self:
+        impostors, targets = masses / masses.sum(axis=1, keepdims=True)
         return cls(targets, impostors)
 
     def error_rates(self) -> tuple[np.ndarray, np.ndarray]:
@@ -78,4 +82,4 @@ def threshold_curve(
     """The distinct scores in rising order, and the ROC that has one level for each."""
     values, labels, masses = checked(scores, is_target, weights)
     distinct, levels = np.unique(values, return_inverse=True)
-    return distinct, Roc.of(levels, labels, masses)
+    return distinct, Roc.of(class_masses(2 * levels + labels, masses))

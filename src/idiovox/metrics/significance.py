@@ -54,11 +54,12 @@ def speaker_resamples(pairs: np.ndarray, is_target: np.ndarray, seed: int) -> It
     count = len(names)
     first, second = indices.reshape(-1, 2).T.copy()
     second[first == second] = count
-    random = np.random.default_rng(seed)
+    random, targets = np.random.default_rng(seed), np.flatnonzero(is_target)
     while True:
         drawn = np.append(np.bincount(random.integers(count, size=count), minlength=count), 1.0)
-        weights = drawn[first] * drawn[second]
-        if 0 < weights @ is_target < weights.sum():
+        weights = drawn.take(first)
+        weights *= drawn.take(second)
+        if 0 < weights.take(targets).sum() < weights.sum():
             yield weights
 
 
