@@ -1,7 +1,8 @@
 """Speed beside the tools that a user would assemble: `python -m benchmarks.speed JOB DATA`.
 
-JOB is `peers`, which needs `pip install praat-parselmouth resemblyzer`, `score` or `long`.
-Every figure comes from a process of its own. Unix only.
+JOB is `peers`, which needs `pip install praat-parselmouth resemblyzer`, `long`, or else `score` or
+`train`, for which the corpus should be analysed first. Every figure comes from a process of its
+own, and its memory is that of the largest among it and its workers. Unix only.
 """
 
 import argparse
@@ -19,6 +20,7 @@ from typing import NamedTuple
 import numpy as np
 
 from idiovox.formats.audio import read_audio
+from idiovox.formats.corpus import write_manifest
 from idiovox.recording import SAMPLE_RATE
 
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
@@ -72,8 +74,11 @@ def word_errors(reference: list[str], heard: list[str]) -> int:
 
 
 def peers(corpus: Path, work: Path, minutes: float) -> None:
-    rows = [row for row in rows_of(corpus / "eval-a.csv") if 45 < float(row["seconds"]) < 90]
-    rows = list({row["speaker"]: row for row in rows}.values())[: max(2, round(minutes))]
+    rows = [row for row in rows_of(corpus / "all.csv") if 45 < float(row["seconds"]) < 90]
+    rows = list({row["speaker"]: row for row in rows}.values())
+    rows = [
+        rows[n] for n in np.random.default_rng(0).permutation(len(rows))[: max(2, round(minutes))]
+    ]
     paths, seconds = [corpus / row["path"] for row in rows], sum(float(r["seconds"]) for r in rows)
     texts = [path.with_suffix(".txt").read_text().lower().split() for path in paths]
     print(f"{seconds:.0f} s of audio, {sum(map(len, texts))} words:", *(row["id"] for row in rows))
@@ -87,7 +92,7 @@ def peers(corpus: Path, work: Path, minutes: float) -> None:
             f"{tool}, transcript {mode}: {whole}; of the audio {whole.cpu / seconds:.4f}, "
             f"or {report['cpu'] / seconds:.4f} once loaded; {errors:.1%} word errors"
         )
-        return whole.cpu, report["cpu"]
+        return whole.wall, report["cpu"]
 
     theirs = {mode: analyse("pocketsphinx", mode) for mode in ("auto", "recognise")}
     for mode in ("auto", "recognise", "none"):
@@ -95,22 +100,32 @@ def peers(corpus: Path, work: Path, minutes: float) -> None:
         print("  {:.1f}× as fast, or {:.1f}× once loaded".format(*ratios))
     ours = median_run("-m", "idiovox", "compare", *paths[:2], cache=work / "idiovox-auto")
     peer = min(run("-c", RESEMBLYZER, *paths[:2]) for _ in range(2))  # the first may compile
-    print(f"compare, cached: {ours}\nResemblyzer: {peer}\n  {peer.cpu / ours.cpu:.1f}× as fast")
+    print(f"compare, cached: {ours}\nResemblyzer: {peer}\n  {peer.wall / ours.wall:.1f}× as fast")
     print(f"--help: {median_run('-m', 'idiovox', '--help')}")
 
 
+def repeated(corpus: Path, work: Path, recordings: int) -> Path:
+    """The corpus's recordings recur under new ids and speakers, and each is profiled afresh."""
+    rows, table = rows_of(corpus / "all.csv"), []
+    for number in range(recordings):
+        round_, row = number // len(rows), rows[number % len(rows)]
+        changes = {"id": f"r{number}", "speaker": f"{round_}-{row['speaker']}"}
+        table.append(row | changes | {"path": str(corpus.absolute() / row["path"])})
+    write_manifest(work / "all.csv", table)
+    return work / "all.csv"
+
+
 def score(corpus: Path, work: Path, recordings: int, trials: int) -> None:
-    """The corpus's recordings recur under new ids, and each id is profiled. Analyse it first."""
-    paths = [corpus.absolute() / row["path"] for row in rows_of(corpus / "all.csv")]
-    lines = (f"r{number},{paths[number % len(paths)]}\n" for number in range(recordings))
-    (work / "all.csv").write_text("id,path\n" + "".join(lines))
     chosen = np.random.default_rng(0).choice(recordings**2, trials, replace=False)
     np.savetxt(work / "trials", np.column_stack(np.divmod(chosen, recordings)), "r%d")
-    files = (work / "all.csv", "--trials", work / "trials", "-o", work / "scores.tsv")
-    result = run(
-        "-m", "idiovox", "score", *files, "--jobs", 1, accepted=(0, 1)
-    )  # 1: a file refused
-    print(f"{trials:,} random trials among {recordings:,} recordings, one job: {result}")
+    files = (repeated(corpus, work, recordings), "--trials", work / "trials", "-o", work / "scores")
+    result = run("-m", "idiovox", "score", *files, accepted=(0, 1))  # 1: a file refused
+    print(f"{trials:,} random trials among {recordings:,} recordings: {result}")
+
+
+def train(corpus: Path, work: Path, recordings: int) -> None:
+    result = run("-m", "idiovox", "train", repeated(corpus, work, recordings), "-o", work / "model")
+    print(f"{recordings:,} recordings: {result}")
 
 
 def long(corpus: Path, work: Path, minutes: float) -> None:
@@ -132,17 +147,19 @@ def long(corpus: Path, work: Path, minutes: float) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("job", choices=["peers", "score", "long"])
+    parser.add_argument("job", choices=["peers", "score", "train", "long"])
     parser.add_argument("data", type=Path)
-    parser.add_argument("--minutes", type=float, help="of audio: 3 for peers, 180 for long")
+    parser.add_argument("--minutes", type=float, help="of audio: 10 for peers, 180 for long")
     parser.add_argument("--recordings", type=int, default=1500)
     parser.add_argument("--trials", type=int, default=1_000_000)
     options = parser.parse_args()
     with TemporaryDirectory() as folder:
         places = options.data / "librispeech", Path(folder)
         if options.job == "peers":
-            peers(*places, options.minutes or 3)
+            peers(*places, options.minutes or 10)
         elif options.job == "long":
             long(*places, options.minutes or 180)
+        elif options.job == "train":
+            train(*places, options.recordings)
         else:
             score(*places, options.recordings, options.trials)

@@ -15,6 +15,7 @@ import idiovox
 from idiovox.evidence import verbal
 from idiovox.formats.audio import read_audio
 from idiovox.formats.scores import read_scores
+from idiovox.frontend import source
 
 
 def compared(run, *arguments):
@@ -44,15 +45,15 @@ def test_python_agrees_in_either_order_and_from_an_array(run, examples):
         idiovox.compare(array[0], second)
 
 
-@pytest.mark.parametrize(("choice", "source"), [("recognise", "recognised"), ("none", "none")])
-def test_real_readers_are_judged_rightly_without_a_transcript(run, shared_data, choice, source):
+@pytest.mark.parametrize(("choice", "origin"), [("recognise", "recognised"), ("none", "none")])
+def test_real_readers_are_judged_rightly_without_a_transcript(run, shared_data, choice, origin):
     def overall(*names):
         paths = [
             shared_data / "librispeech" / "/".join([*n.split("-"), f"{n}.opus"]) for n in names
         ]
         spans = ["--select-a", "time=0-45", "--select-b", "time=0-45"]
         result = compared(run, *paths, "--transcript", choice, *spans)
-        assert result["recordings"][0]["transcript"] == source
+        assert result["recordings"][0]["transcript"] == origin
         return result["log10_lr"]["overall"]
 
     assert overall("1272-128104", "1272-135031") > 1
@@ -226,3 +227,23 @@ def test_one_stm_serves_many_recordings_and_trials_may_name_files(run, examples,
 def test_a_mistyped_selection_is_named(run, examples):
     result = run("compare", f"{examples}/anna-1.opus@chanel=2", examples / "anna-2.opus")
     assert result.code == 2 and "channel=" in result.err
+
+
+def test_an_interrupted_run_resumes_from_the_cache(run, examples, tmp_path, monkeypatch):
+    monkeypatch.setenv("IDIOVOX_CACHE", str(tmp_path / "cache"))
+    started, track_pitch = [], source.track_pitch
+
+    def interrupted_once(samples, frames):
+        started.append(len(samples))
+        if len(started) == 2:
+            raise KeyboardInterrupt
+        return track_pitch(samples, frames)
+
+    monkeypatch.setattr(source, "track_pitch", interrupted_once)
+    files = [examples / f"{name}.opus" for name in ("anna-1", "anna-2", "beth-1")]
+    command = "analyze", *files, "--jobs", 1, "-o", tmp_path / "out"
+    assert run(*command).code != 0
+    assert run(*command).code == 0
+    first, second, again, third = started
+    assert second == again and len({first, second, third}) == 3
+    assert len(list(tmp_path.glob("out/*.TextGrid"))) == 3 and not list(tmp_path.glob("out/*.bak"))

@@ -5,6 +5,7 @@ import signal
 import sys
 import threading
 import time
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -115,6 +116,8 @@ def _on_cores(
 ) -> Iterable[list[tuple[int, T]]]:
     from joblib import Parallel, delayed
 
+    # loky replaces a worker that has grown, and warns though no job is lost.
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs")
     backend = "threading" if share_memory else "loky"
     pool = Parallel(workers, backend, return_as="generator_unordered", batch_size=1)
     with _deaf_to_interrupts():
