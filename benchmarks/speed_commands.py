@@ -45,6 +45,10 @@ for condition in "clean", "mcadams":
     manifest_of(folder / f"{condition}.csv", entries)
     manifest_of(folder / f"{condition}-few.csv", entries[: int(sys.argv[4])])
 """
+WRITE_LISTS = """
+import sys, pathlib, benchmarks.speed_commands as s
+s.write_lists(int(sys.argv[1]), list(map(pathlib.Path, sys.argv[2:])))
+"""
 FILL = "import sys, pathlib, benchmarks.speed_identify as s; s.fill(pathlib.Path(sys.argv[1]), {})"
 
 
@@ -84,24 +88,28 @@ class Inputs:
         """A made-up key in Kaldi's layout, then two systems' scores for it and for other trials."""
         paths = [self.folder / f"{name}-{count}" for name in ("key", "a", "b", "new-a", "new-b")]
         if not paths[0].exists():
-            rng, speakers = np.random.default_rng(0), SIZES[count]
-            each = 1 + int(np.sqrt(count / 20 / speakers))  # recordings, for 1 target in 25
-            own = rng.choice(speakers * each**2, count // 25, replace=False)
-            others = rng.choice(speakers * (speakers - 1) * each**2, count - len(own), False)
-            first = np.r_[own // each**2, others // each**2 % speakers]
-            step = np.r_[0 * own, 1 + others // each**2 // speakers]
-            takes = np.divmod(np.r_[own, others] % each**2, each)
-            ids = first, takes[0], (first + step) % speakers, each + takes[1]
-            order = np.lexsort(ids[::-1])
-            ids, is_target = np.column_stack(ids)[order], (step == 0)[order]
-            with paths[0].open("w") as file:
-                for row, same in zip(ids, is_target, strict=True):
-                    file.write("s{}-{} s{}-{} {}target\n".format(*row, "" if same else "non"))
-            for path, mean, letter in zip(paths[1:], (8, 4, 8, 4), "sstt", strict=True):
-                llrs = rng.normal(np.where(is_target, mean, -mean), np.sqrt(2 * mean))
-                layout = f"{letter}%d-%d {letter}%d-%d %.5f"
-                np.savetxt(path, np.column_stack([ids, llrs]), layout)
+            run("-c", WRITE_LISTS, count, *paths)
         return paths
+
+
+def write_lists(count: int, paths: Sequence[Path]) -> None:
+    rng, speakers = np.random.default_rng(0), SIZES[count]
+    each = 1 + int(np.sqrt(count / 20 / speakers))  # recordings, for 1 target in 25
+    own = rng.choice(speakers * each**2, count // 25, replace=False)
+    others = rng.choice(speakers * (speakers - 1) * each**2, count - len(own), False)
+    first = np.r_[own // each**2, others // each**2 % speakers]
+    step = np.r_[0 * own, 1 + others // each**2 // speakers]
+    takes = np.divmod(np.r_[own, others] % each**2, each)
+    ids = first, takes[0], (first + step) % speakers, each + takes[1]
+    order = np.lexsort(ids[::-1])
+    ids, is_target = np.column_stack(ids)[order], (step == 0)[order]
+    with paths[0].open("w") as file:
+        for row, same in zip(ids, is_target, strict=True):
+            file.write("s{}-{} s{}-{} {}target\n".format(*row, "" if same else "non"))
+    for path, mean, letter in zip(paths[1:], (8, 4, 8, 4), "sstt", strict=True):
+        llrs = rng.normal(np.where(is_target, mean, -mean), np.sqrt(2 * mean))
+        layout = f"{letter}%d-%d {letter}%d-%d %.5f"
+        np.savetxt(path, np.column_stack([ids, llrs]), layout)
 
 
 def compare(inputs: Inputs) -> Iterator[Row]:
