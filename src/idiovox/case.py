@@ -29,6 +29,7 @@ def compare_case(
     report_audio: bool = True,
     report_quotes: bool = True,
     conditions: Sequence[str] | None = None,
+    jobs: int | None = None,
 ) -> list[Evidence]:
     """One answer for each questioned recording. Their ratios must not be multiplied.
 
@@ -44,7 +45,7 @@ def compare_case(
     loaded = as_model(model)
     condition_rows(loaded.validation, conditions)  # refuse a wrong name before the slow part
 
-    reference, *others = _parties(loaded, *sides, pool=pool)
+    reference, *others = _parties(loaded, *sides, pool=pool, jobs=jobs)
     findings = [Finding(loaded, reference, other) for other in others]
     if report:
         from idiovox.report.page import render_report
@@ -66,6 +67,7 @@ def _parties(
     questioned: Sequence[Recording],
     *,
     pool: bool,
+    jobs: int | None,
 ) -> list[Party]:
     """The known side, then each questioned one."""
     sides = {"A": (known, True), "B": (questioned, pool)}
@@ -79,9 +81,7 @@ def _parties(
     if len(work) < LEAST_FOR_WORKERS:
         found = [_heard(*each) for each in work]
     else:
-        found = [
-            each for each in run_batch(_heard, work, "Analysing", jobs=None, on_error=None) if each
-        ]
+        found = [each for each in run_batch(_heard, work, "Analysing", jobs, None) if each]
     parties = []
     for side in found[: len(known)], found[len(known) :]:
         alone = [each for each in side if isinstance(each, Party)]

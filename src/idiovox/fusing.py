@@ -1,8 +1,6 @@
 """`fuse`: calibrated likelihood ratios from any systems' score files."""
 
-import itertools
 import os
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -14,7 +12,7 @@ from idiovox.backend.fusion import Fusion
 from idiovox.errors import InputError
 from idiovox.evidence import ANSWERS
 from idiovox.formats.fields import listed
-from idiovox.formats.scores import ScoreTable, join_trials, read_scores
+from idiovox.formats.scores import ScoreTable, join_trials, numbered_trials, read_scores
 from idiovox.formats.trials import read_trials
 from idiovox.inputs import PathLike
 from idiovox.metrics import cllr
@@ -63,7 +61,7 @@ def fuse(
     wanted = ScoreTable(
         [name for t in tables for name in t.enroll], [name for t in tables for name in t.test], {}
     )
-    key_codes, wanted_codes = _numbered(key, wanted)
+    key_codes, wanted_codes = numbered_trials(key, wanted)
     key, rows = _without_repeats(key, 2 * key_codes + is_target)
     wanted, is_target = _without_repeats(wanted, wanted_codes)[0], is_target[rows]
     if seen := np.isin(key_codes[rows], wanted_codes).sum():
@@ -108,16 +106,6 @@ def _read(given: Scores | Sequence[Scores]) -> list[Named]:
 
 def _same_trials(first: ScoreTable, second: ScoreTable) -> bool:
     return first.enroll == second.enroll and first.test == second.test
-
-
-def _numbered(*tables: ScoreTable) -> list[np.ndarray]:
-    """A number for each trial, which is the same in every table."""
-    numbers: dict[str, int] = defaultdict(itertools.count().__next__)
-
-    def of(names: list[str]) -> np.ndarray:
-        return np.fromiter(map(numbers.__getitem__, names), np.int64, len(names))
-
-    return [of(table.enroll) << 31 | of(table.test) for table in tables]
 
 
 def _without_repeats(trials: ScoreTable, codes: np.ndarray) -> tuple[ScoreTable, np.ndarray]:

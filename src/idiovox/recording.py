@@ -66,7 +66,7 @@ class Entry:
     extra: Mapping[str, str] = field(default_factory=dict)  # the manifest's other columns
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Trial:
     enroll: str
     test: str

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from idiovox.cli.app import AsJson, ModelFile, Select, Transcript, app, print_json
+from idiovox.cli.app import AsJson, Jobs, ModelFile, Select, Transcript, app, print_json
 from idiovox.cli.lists import WithLists
 from idiovox.errors import InputError
 
@@ -65,6 +65,7 @@ def compare(
     transcript_b: Transcript = None,
     select_a: Select = None,
     select_b: Select = None,
+    jobs: Jobs = None,
 ) -> None:
     """Weigh whether two recordings hold the same speaker, or answer a whole case.
 
@@ -90,6 +91,7 @@ def compare(
         report_audio=not no_audio,
         report_quotes=not no_quotes,
         conditions=[name.strip() for name in conditions.split(",")] if conditions else None,
+        jobs=jobs,
     )
     if as_json:
         print_json(answers[0].to_dict() if a else [each.to_dict() for each in answers])

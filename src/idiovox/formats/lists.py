@@ -3,6 +3,8 @@
 import re
 import sys
 from collections.abc import Iterator, Sequence
+from itertools import islice
+from operator import itemgetter
 from pathlib import Path
 
 from idiovox.errors import InputError
@@ -17,6 +19,7 @@ Row = tuple[int, list[str]]
 """A line's number and its fields."""
 
 SIDES = frozenset("abAB")
+_BLOCK_ROWS = 256  # more would outlive the youngest generation of the garbage collector
 _ROLES = {
     "enroll": r"(enroll?(ment)?|model)(_?id)?",
     "test": r"(test|seg(ment)?)(_?id)?(:channel)?",
@@ -47,6 +50,13 @@ def read_rows(path: Path, max_megabytes: int = MAX_LIST_MEGABYTES) -> Iterator[R
         return split_cells(text, delimiter, path)
     cells = split_cells(text, delimiter, path)
     return ((number, [cell.strip() for cell in row]) for number, row in cells)
+
+
+def in_blocks(rows: Iterator[Row]) -> Iterator[tuple[list[Row], list[tuple[str, ...]]]]:
+    """A few rows at a time, and their columns: none, unless the rows are equally long."""
+    while block := list(islice(rows, _BLOCK_ROWS)):
+        cells = list(map(itemgetter(1), block))
+        yield block, list(zip(*cells, strict=True)) if len(set(map(len, cells))) == 1 else []
 
 
 def header_roles(fields: Sequence[str]) -> dict[str, int] | None:

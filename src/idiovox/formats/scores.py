@@ -4,9 +4,10 @@ import math
 import re
 import sys
 from array import array
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, count, islice
 from pathlib import Path
 from typing import Literal
 
@@ -18,6 +19,7 @@ from idiovox.formats.files import write_text
 from idiovox.formats.lists import (
     SIDES,
     header_roles,
+    in_blocks,
     parse_side,
     read_rows,
     split_sides,
@@ -94,19 +96,26 @@ def read_scores(path: Path) -> ScoreTable:
         indices, names, rows = [score], ["score"], chain([(number, first)], rows)
     enroll, test, side = roles["enroll"], roles["test"], roles.get("side")
     models, segments, sides, values = [], [], [], array("d")
-    for number, fields in rows:
-        if len(fields) < len(first) or any(fields[len(first) :]):
-            raise InputError(
-                f"{path}, line {number}: expected {len(first)} fields like the first line's, "
-                f"not {len(fields)}"
-            )
-        if not (fields[enroll] and fields[test]):
-            raise InputError(f"{path}, line {number}: an id is empty")
-        models.append(sys.intern(fields[enroll]))
-        segments.append(sys.intern(fields[test]))
-        if side is not None:
-            sides.append(parse_side(fields[side], path, number))
-        values.extend(_scores([fields[index] for index in indices], path, number))
+    for block, cells in in_blocks(rows):
+        is_plain = side is None and len(cells) == len(first) and all(cells[enroll] + cells[test])
+        if is_plain and (plain := _plain_numbers([cells[index] for index in indices])):
+            models += map(sys.intern, cells[enroll])
+            segments += map(sys.intern, cells[test])
+            values.frombytes(plain)
+            continue
+        for number, fields in block:
+            if len(fields) < len(first) or any(fields[len(first) :]):
+                raise InputError(
+                    f"{path}, line {number}: expected {len(first)} fields like the first line's, "
+                    f"not {len(fields)}"
+                )
+            if not (fields[enroll] and fields[test]):
+                raise InputError(f"{path}, line {number}: an id is empty")
+            models.append(sys.intern(fields[enroll]))
+            segments.append(sys.intern(fields[test]))
+            if side is not None:
+                sides.append(parse_side(fields[side], path, number))
+            values.extend(_scores([fields[index] for index in indices], path, number))
     if not models:
         raise InputError(f"{path}: there are no scores below the header")
     columns = np.frombuffer(values).reshape(-1, len(names)).T.copy()
@@ -115,21 +124,30 @@ def read_scores(path: Path) -> ScoreTable:
 
 def join_trials(table: ScoreTable, trials: Sequence[Trial]) -> ScoreTable:
     """The table's rows for the trials, in the trials' order."""
-    row_of: dict[tuple[str, str], int] = {}
-    for row, pair in enumerate(zip(table.enroll, table.test, strict=True)):
-        earlier = row_of.setdefault(pair, row)
-        if earlier != row and not all(
-            np.isclose(column[row], column[earlier], equal_nan=True)
-            for column in table.columns.values()
-        ):
-            raise InputError(f"the trial {quoted(' '.join(pair))} has two different scores")
     enroll, test = [trial.enroll for trial in trials], [trial.test for trial in trials]
-    rows = np.array([row_of.get(pair, -1) for pair in zip(enroll, test, strict=True)], np.intp)
+    codes = np.concatenate(numbered_trials(table, ScoreTable(enroll, test, {})))
+    _, firsts, kinds = np.unique(codes, return_index=True, return_inverse=True)
+    earlier, rows = np.split(firsts[kinds], [len(table.enroll)])
+    for column in table.columns.values():
+        for row in np.flatnonzero(~np.isclose(column, column[earlier], equal_nan=True)):
+            trial = quoted(f"{table.enroll[row]} {table.test[row]}")
+            raise InputError(f"the trial {trial} has two different scores")
+    rows[rows >= len(table.enroll)] = -1
     if missing := [f"{enroll[index]} {test[index]}" for index in np.flatnonzero(rows < 0)]:
         raise InputError(
             f"the scores lack {len(missing):,} of the {len(trials):,} trials: {listed(missing)}"
         )
     return ScoreTable(enroll, test, {name: column[rows] for name, column in table.columns.items()})
+
+
+def numbered_trials(*tables: ScoreTable) -> list[np.ndarray]:
+    """A number for each trial, which is the same in every table."""
+    numbers: dict[str, int] = defaultdict(count().__next__)
+
+    def of(names: list[str]) -> np.ndarray:
+        return np.fromiter(map(numbers.__getitem__, names), np.int64, len(names))
+
+    return [of(table.enroll) << 31 | of(table.test) for table in tables]
 
 
 def _own_lines(table: ScoreTable) -> Iterator[str]:
@@ -178,6 +196,15 @@ def _value(text: str) -> float:
         return float(text)
     except ValueError:
         return math.nan if text.strip().lower() in _ABSTENTIONS else math.inf
+
+
+def _plain_numbers(columns: list[tuple[str, ...]]) -> bytes | None:
+    """The scores as doubles, row by row. None if a cell needs a closer look."""
+    try:
+        scores = np.array([[float(cell or "nan") for cell in column] for column in columns])
+    except ValueError:
+        return None
+    return None if np.isinf(scores).any() else scores.T.tobytes()
 
 
 def _scores(cells: list[str], path: Path, number: int) -> list[float]:

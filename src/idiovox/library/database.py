@@ -100,7 +100,7 @@ def transaction(db: sqlite3.Connection, write: bool = True) -> Iterator[None]:
 
 
 def _connect(path: Path | str) -> sqlite3.Connection:
-    db = sqlite3.connect(path, WAIT_SECONDS, isolation_level=None)
+    db = sqlite3.connect(path, timeout=WAIT_SECONDS, isolation_level=None)
     # The default journal is deleted at each commit; a write-ahead log would keep erased pages.
     db.executescript(
         "PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON; PRAGMA trusted_schema = OFF;"

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from idiovox.analysis import Analysis
+from idiovox.backend.circumstances import Circumstances
 from idiovox.formats.arrays import Arrays, array_text, decode_arrays, encode_arrays, text_array
 from idiovox.frontend.pipeline import ALIGNMENT_VERSION
 from idiovox.frontend.source import VERSIONS
@@ -48,7 +49,9 @@ class Derived:
 
     @cached_property
     def model_key(self) -> str:
-        return _digest((self.front_end_key, self.model.systems, version("idiovox")))
+        return _digest(
+            (self.front_end_key, self.model.systems, Circumstances._fields, version("idiovox"))
+        )
 
     def recordings(self, db: sqlite3.Connection, name: str) -> list[Enrolled]:
         rows = db.execute(

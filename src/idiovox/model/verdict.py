@@ -74,7 +74,7 @@ def limits(
     if abs(first.treble - second.treble) > 20 or abs(first.clarity - second.clarity) > 15:
         yield "the recordings differ in bandwidth or noise"
     if any(each.shared_channel(trials)[0] > 0.3 for each in backend.calibrations.values()):
-        yield "the recordings seem to share a line, room or processing, so likeness was discounted"
+        yield "the recordings seem to share a line, room or processing, so similarity was discounted"
     strange = [
         name
         for name, each in backend.calibrations.items()
@@ -87,6 +87,6 @@ def limits(
         names = ", ".join(strange)
         yield f"this speech is unlike the training data, so little or no weight went to: {names}"
     if trials.shared_text[0] > 0.1:
-        yield "the recordings share their text, so likeness was discounted"
+        yield "the recordings share their text, so similarity was discounted"
     if ratios["overall"][0] in backend.bounds["overall"]:
         yield "the ratio is capped at the strongest that the model's validation supports"
