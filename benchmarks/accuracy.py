@@ -1,6 +1,7 @@
 """Every accuracy figure: `python -m benchmarks.accuracy DATA WORK [SECTION...]`."""
 
 import argparse
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations
@@ -44,15 +45,17 @@ def transcripts(protocol: Protocol) -> None:
         for condition in ("clean", "phone")
         for transcript in ("recognise", "none")
     }
+    for text in ("half", "another's"):
+        rows[f"clean, {text}"] = protocol.ratios(Case(text=text))["overall"]
     print_figures("overall, by transcript", rows, protocol.trials())
 
 
-def lengths(protocol: Protocol) -> None:
+def lengths(protocol: Protocol, names: Sequence[str] = ("clean", *BY_SCRIPT, "vocoder")) -> None:
     """Both sides are cut. The shortest lengths pool three stretches, for more trials."""
     print("\n| condition | seconds | EER % | Cllr | min Cllr | impostors ≥ 100 | abstains |")
     print("| --- " * 7 + "|")
     labels = np.array([trial.is_target for trial in protocol.trials()])
-    for condition in ("clean", *BY_SCRIPT, "vocoder"):
+    for condition in names:
         for seconds, starts in {5: (10, 30, 50), 10: (10, 30, 50), 30: (0, 30), 60: (0,)}.items():
             cases = [Case(condition, span=(start, start + seconds)) for start in starts]
             llrs = np.concatenate([protocol.ratios(case)["overall"] for case in cases])
@@ -63,6 +66,16 @@ def lengths(protocol: Protocol) -> None:
                 f"| {np.isnan(llrs).mean():.0%} |",
                 flush=True,
             )
+
+
+def unheard(protocol: Protocol) -> None:
+    """Fold a with the shared aligner, and with one that never heard its tested readers."""
+    for variant in ("model", "unheard"):
+        one = replace(protocol, variant=variant, folds=("a",))
+        cases = {name: Case(name) for name in ("clean", *BY_SCRIPT, "vocoder")}
+        cases |= {f"{name}, 10 s": Case(name, span=(10, 20)) for name in ("clean", "phone")}
+        rows = {name: one.ratios(case)["overall"] for name, case in cases.items()}
+        print_figures(variant, rows, one.trials())
 
 
 def words(protocol: Protocol) -> None:
@@ -116,6 +129,7 @@ SECTIONS = {
     "transcripts": transcripts,
     "lengths": lengths,
     "meetings": meetings,
+    "unheard": unheard,
 }
 
 

@@ -26,8 +26,25 @@ def _vocoded(samples: np.ndarray, *_: object) -> np.ndarray:
     return channels.vocoder(samples)
 
 
-# Nothing is trained on a vocoder, and all readers pass through the very same one.
-OUR_OWN: dict[str, Distortion] = {"shifted": _shifted, "vocoder": _vocoded}
+def _g723(samples: np.ndarray, *_: object) -> np.ndarray:
+    coded = channels.through_ffmpeg(samples, "wav", "g723_1", 6300, channels.NARROW_RATE)
+    return channels.without_delay(coded, samples)
+
+
+def _clipped(samples: np.ndarray, *_: object) -> np.ndarray:
+    return samples.clip(*np.percentile(samples, [15, 85]))
+
+
+def _retimed(samples: np.ndarray, rng: np.random.Generator, _: Sequence[Path]) -> np.ndarray:
+    """Faster or slower at the same pitch. The padding leaves room for a slower copy."""
+    padded = np.pad(samples, (0, len(samples) // 4))
+    return channels.sox_effect(padded, ["tempo", "-s", f"{rng.uniform(0.8, 1.25):.3f}"])
+
+
+# Nothing is trained on these channels, and all readers pass through the very same one.
+UNSEEN: dict[str, Distortion] = {"vocoder": _vocoded, "g723": _g723}
+OUR_OWN: dict[str, Distortion] = {"shifted": _shifted, "retimed": _retimed, "clipped": _clipped}
+OUR_OWN |= UNSEEN
 
 
 def evaluation_entries(data: Path, work: Path, condition: str = "clean") -> list[Entry]:

@@ -33,7 +33,12 @@ VOICES = {
     "Spanish 2": "asterisk/sounds/es/*.gsm",
 }
 RECORDINGS, SECONDS = 3, 60  # of each voice
-MUSIC = ("asterisk/moh/*.g722", "**/music/**/*.ogg", "**/Musics/*.ogg", "**/songs/**/*.ogg")
+MUSIC = (
+    "asterisk/moh/*.g722",
+    "games/*/music/**/*.ogg",
+    "games/xmoto/Textures/Musics/*.ogg",
+    "hyperrogue/music/*.ogg",
+)
 MUSIC_SECONDS = 120
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
@@ -15,9 +16,9 @@ from idiovox.formats.trials import read_trials
 from idiovox.model.core import Model
 from idiovox.model.speaker import Speaker
 from idiovox.parallel import run_all
-from idiovox.recording import Entry, Recording, TranscriptChoice, Trial
+from idiovox.recording import Entry, Passage, Recording, TranscriptChoice, Trial
 from idiovox.studies.evaluation import evaluate
-from training.build import build, training_entries
+from training.build import build, trained_front_end, training_entries
 
 Columns = dict[str, np.ndarray]
 
@@ -29,32 +30,39 @@ class Case:
     condition: str = "clean"
     transcript: TranscriptChoice | None = None  # None keeps the true one
     span: tuple[float, float] | None = None
+    text: Literal["own", "half", "another's"] = "own"  # of the true transcripts
 
 
 @dataclass(frozen=True)
 class Protocol:
     data: Path
     work: Path
-    variant: str = "model"  # or `plain` and `paper`, which learn from the bare lists
+    # `plain` and `paper` learn from the bare lists. `unheard` has an aligner for each fold.
+    variant: str = "model"
+    folds: tuple[str, ...] = FOLDS
 
-    def trials(self, corpus: str = "librispeech", folds: Iterable[str] = FOLDS) -> list[Trial]:
-        return [t for fold in folds for t in read_trials(self.data / f"{corpus}/trials-{fold}.txt")]
+    def trials(self, corpus: str = "librispeech", folds: Iterable[str] = ()) -> list[Trial]:
+        files = (self.data / f"{corpus}/trials-{fold}.txt" for fold in folds or self.folds)
+        return [trial for file in files for trial in read_trials(file)]
 
     def model(self, fold: str) -> Model:
         path, name = self.work / f"{self.variant}-{fold}.safetensors", f"train-{fold}"
         if not path.exists():
-            if self.variant == "model":
+            if self.variant in ("model", "unheard"):
                 entries = training_entries(self.data, self.work, name)
             else:
                 entries = read_corpus(self.data / f"librispeech/{name}.csv")
             recipe = "paper" if self.variant == "paper" else "default"
-            build(entries, Model.load().front_end, recipe).save(path)
+            front_end = Model.load().front_end
+            if self.variant == "unheard":
+                front_end = trained_front_end(self.data, self.work, name)
+            build(entries, front_end, recipe).save(path)
         return _load(path)
 
     def ratios(self, enrolment: Case, test: Case | None = None, cautious: bool = True) -> Columns:
         """Natural-log likelihood ratios for `trials()`."""
         found = []
-        for fold in FOLDS:
+        for fold in self.folds:
             sides = (_speakers(self, fold, case) for case in (enrolment, test or enrolment))
             found.append(score(self.model(fold), self.trials(folds=fold), *sides, cautious))
         return pooled(found)
@@ -107,13 +115,21 @@ def _load(path: Path) -> Model:
 
 @cache
 def _speakers(protocol: Protocol, fold: str, case: Case) -> dict[str, Speaker]:
+    entries = fold_entries(protocol.data, protocol.work, case.condition, fold)
+    texts = [_transcript(case, entries, index) for index in range(len(entries))]
     entries = [
-        replace(
-            e, recording=replace(e.recording, transcript=case.transcript or e.recording.transcript)
-        )
-        for e in fold_entries(protocol.data, protocol.work, case.condition, fold)
+        replace(entry, recording=replace(entry.recording, transcript=text))
+        for entry, text in zip(entries, texts, strict=True)
     ]
     return speakers_of(protocol.model(fold), entries, case.span)
+
+
+def _transcript(case: Case, entries: Sequence[Entry], index: int) -> TranscriptChoice:
+    if case.text == "own":
+        return case.transcript or entries[index].recording.transcript
+    source = entries[index if case.text == "half" else index - len(entries) // 2].recording
+    words = Path(source.name).with_suffix(".txt").read_text().split()
+    return (Passage(" ".join(words[: len(words) // 2] if case.text == "half" else words)),)
 
 
 def print_figures(title: str, rows: Mapping[str, np.ndarray], trials: Sequence[Trial]) -> None:

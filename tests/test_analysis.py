@@ -4,6 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from synthetic import synthetic_analysis
 
+from idiovox.analysis import Analysis
+
 WHOLE = synthetic_analysis(0, 0, 20)
 
 
@@ -33,3 +35,11 @@ def test_each_span_is_a_turn_of_its_own():
 @pytest.mark.parametrize("position", [0, 0.4, 1])
 def test_an_excerpt_holds_the_speech_asked_for(position):
     assert WHOLE.excerpt(6, position).speech_seconds == pytest.approx(6, abs=0.7)
+
+
+def test_the_halves_make_up_the_whole():
+    first, second = WHOLE.halves
+    assert timed_words(first) + timed_words(second) == timed_words(WHOLE)
+    assert abs(len(first.phones) - len(second.phones)) < 10
+    texts = Analysis.of_words(["a", "b", "c"]).halves
+    assert [each.words.tolist() for each in texts] == [["a", "b"], ["c"]]

@@ -11,16 +11,17 @@ from idiovox.formats.audio import read_audio
 from idiovox.frontend.spectrum import levelled, spectrum_and_energy, without_channel
 from idiovox.parallel import run_all
 from idiovox.recording import Span
-from training.copies import Row, read_rows
+from training.copies import SEVERE, Row, read_rows
 from training.labels import label_recording
 
-STEPS = 10_000
+STEPS_A_RECORDING = 24
 
 
-def train_aligner(data: Path, copies: Sequence[Row], folder: Path, steps: int = STEPS) -> bytes:
+def train_aligner(data: Path, copies: Sequence[Row], folder: Path, name: str = "all") -> bytes:
+    """Learn from one list of readers. Each recording is heard as often in any list."""
     from training.network import train_network  # keeps torch out of the workers
 
-    readers = read_rows(data / "librispeech/all.csv")
+    readers = read_rows(data / f"librispeech/{name}.csv")
     spans: dict[str, list[Span]] = defaultdict(list)
     with (data / "librispeech/utterances.csv").open(newline="") as file:
         for line in csv.DictReader(file):
@@ -33,9 +34,11 @@ def train_aligner(data: Path, copies: Sequence[Row], folder: Path, steps: int = 
     }
 
     sources = {path: path for path in labels}
-    sources |= {r["path"]: r["source"] for r in copies if r["source"] in labels and not r["use"]}
+    severe = [row for row in copies if row["condition"] in SEVERE and not row["use"]]
+    sources |= {row["path"]: row["source"] for row in severe if row["source"] in labels}
     spectra = run_all(_spectrum, [(Path(path),) for path in sources], "Reading")
-    return train_network(list(zip(spectra, map(labels.get, sources.values()), strict=True)), steps)
+    examples = list(zip(spectra, map(labels.get, sources.values()), strict=True))
+    return train_network(examples, STEPS_A_RECORDING * len(readers))
 
 
 def _labels(audio: Path, spans: list[Span], saved: Path) -> np.ndarray:

@@ -32,6 +32,13 @@ def training_entries(data: Path, work: Path, name: str = "all") -> list[Entry]:
     return readers + read_corpus(manifest) + read_corpus(data / f"ami-words/{name}.csv")
 
 
+def trained_front_end(data: Path, work: Path, name: str = "all") -> FrontEnd:
+    if not (path := work / f"aligner-{name}.onnx").exists():
+        copies = make_copies(data, work / "copies")
+        path.write_bytes(train_aligner(data, copies, work / "labels", name))
+    return FrontEnd(np.fromfile(path, np.uint8))
+
+
 def build(entries: Sequence[Entry], front_end: FrontEnd, recipe: str = "default") -> Model:
     return train_model(*load_sides(entries, front_end), load_recipe(recipe), front_end, POPULATION)
 
@@ -45,12 +52,7 @@ def main() -> None:
     parser.add_argument("-o", "--output", type=Path, default=DEFAULT_MODEL)
     options = parser.parse_args()
     data, work = options.data, options.work
-
-    if not (aligner := work / "aligner.onnx").exists():
-        aligner.write_bytes(
-            train_aligner(data, make_copies(data, work / "copies"), work / "labels")
-        )
-    model = build(training_entries(data, work), FrontEnd(np.fromfile(aligner, np.uint8)))
+    model = build(training_entries(data, work), trained_front_end(data, work))
     model.save(options.output)
     options.output.chmod(0o644)  # its speakers are public
     print(model.validation.figures())

@@ -107,18 +107,20 @@ def sox_effect(samples: np.ndarray, effect: Sequence[str]) -> np.ndarray:
     return np.frombuffer(data, np.float32)[: len(samples)]
 
 
-def through_ffmpeg(samples: np.ndarray, container: str, codec: str, bit_rate: int) -> np.ndarray:
+def through_ffmpeg(
+    samples: np.ndarray, container: str, codec: str, bit_rate: int, rate: int = SAMPLE_RATE
+) -> np.ndarray:
     file = io.BytesIO()
     with av.open(file, "w", format=container) as output:
         options = {"compression_level": "3"}
-        stream = output.add_stream(codec, SAMPLE_RATE, options, layout="mono", bit_rate=bit_rate)
+        stream = output.add_stream(codec, rate, options, layout="mono", bit_rate=bit_rate)
         frame = av.AudioFrame.from_ndarray(normalised(samples)[None], "flt", "mono")
         frame.sample_rate = SAMPLE_RATE
         output.mux([*stream.encode(frame), *stream.encode(None)])
     file.seek(0)
     with av.open(file) as source:
         frames = list(source.decode(audio=0))
-    decoded = np.concatenate([frame.to_ndarray()[0] for frame in frames])
+    decoded = np.concatenate([frame.to_ndarray()[0] for frame in frames], dtype=np.float32)
     return soxr.resample(decoded, frames[0].sample_rate, SAMPLE_RATE)
 
 
@@ -169,6 +171,22 @@ def room(
     ]
     container, codec, kilobits = codings[rng.integers(len(codings))]
     return without_delay(through_ffmpeg(samples, container, codec, int(kilobits) * 1000), samples)
+
+
+def saved(samples: np.ndarray, rng: Random, _: Sequence[Path]) -> np.ndarray:
+    """A good recording in a poor file: a low rate, and few bits or a lossy codec."""
+    rate = rng.choice([6000, 8000, 8000, 8000, 11025, 11025, 12000, 14000, SAMPLE_RATE])
+    narrow = normalised(soxr.resample(samples, SAMPLE_RATE, rate))
+    if rng.random() < 0.4:
+        steps = 2 ** rng.uniform(5, 8)
+        narrow = np.rint(narrow * steps)
+    stored = soxr.resample(narrow.astype(np.float32), rate, SAMPLE_RATE)
+    stored = np.pad(stored, (0, len(samples)))[: len(samples)]
+    if rng.random() < 0.6:
+        return stored
+    container, codec = [("adts", "aac"), ("mp3", "libmp3lame"), ("ogg", "libopus")][rng.integers(3)]
+    coded = through_ffmpeg(stored, container, codec, int(rng.choice([16, 24, 32])) * 1000)
+    return without_delay(coded, samples)
 
 
 def vocoder(samples: np.ndarray) -> np.ndarray:

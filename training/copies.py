@@ -40,7 +40,9 @@ DISTORTIONS: dict[str, Distortion] = {
     "room": channels.room,
     "warp": _warp,
     "shift": _shift,
+    "file": channels.saved,
 }
+SEVERE = ("telephone", "room", "warp", "shift")
 
 
 def write_copy(
@@ -66,7 +68,7 @@ def read_rows(manifest: Path) -> list[Row]:
 
 def plan_copies(readers: Sequence[Row], clips: Sequence[Row], folder: Path) -> list[Row]:
     """Manifest rows for the clips, and for distorted copies of them and of each reading session."""
-    kinds, odd = list(DISTORTIONS), list(ODDITIES)
+    odd = list(ODDITIES)
 
     def draw(*words: str) -> int:
         return zlib.crc32(" ".join(words).encode()) >> 8
@@ -87,18 +89,18 @@ def plan_copies(readers: Sequence[Row], clips: Sequence[Row], folder: Path) -> l
             rows += [row_for(row, id=f"{row['id']}-wordless")] if row["id"].endswith("-2") else []
             continue
         text = str(Path(row["path"]).with_suffix(".txt"))
-        for kind in kinds:
+        for kind in DISTORTIONS:
             wordless = draw(row["id"], kind) % 5 == 0
             rows.append(copy_of(row, kind, kind, transcript="none" if wordless else text))
         # Several readers share each of these channels, which only the calibration gets to see.
         number = draw(row["speaker"]) % SHARED_CHANNELS
         device = f"shared-{row['sex']}{number}"
-        kind = kinds[number % len(kinds)]
+        kind = SEVERE[number % len(SEVERE)]
         rows.append(copy_of(row, kind, "shared", transcript=text, device=device, use="calibration"))
         kind = odd[draw(row["speaker"], "odd") % SHARED_CHANNELS * 2 + (row["sex"] == "f")]
         rows.append(copy_of(row, kind, "odd", transcript=text, device=kind, use="calibration"))
     for row in clips:
-        kind = kinds[draw(row["id"]) % len(kinds)]
+        kind = SEVERE[draw(row["id"]) % len(SEVERE)]
         rows += [row_for(row), copy_of(row, kind, kind)]
     return rows
 

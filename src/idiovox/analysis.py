@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal, Self
 
 import numpy as np
@@ -147,6 +148,15 @@ class Analysis:
             first_frame=self.first_frame + int(start),
             embeddings=tuple(each.crop(spans) for each in self.embeddings),
         )
+
+    @cached_property
+    def halves(self) -> tuple[Self, Self]:
+        """The first and the second half of the speech, or of the words where there is none."""
+        if not len(self.phones):
+            first, second = np.array_split(self.words, 2)
+            return replace(self, words=first), replace(self, words=second)
+        middle = float(self.seconds(self.bounds[len(self.phones) // 2, 0]))
+        return self.crop([(0, middle)]), self.crop([(middle, np.inf)])
 
     def excerpt(self, speech_seconds: float, position: float = 0.0) -> Self:
         """A stretch with about this much speech; `position` runs from 0, the start, to 1."""

@@ -3,39 +3,70 @@ import pytest
 
 from idiovox.backend.calibration import Calibration
 from idiovox.backend.circumstances import Circumstances
+from idiovox.backend.novelty import NoveltyScale
 from idiovox.backend.trials import ScoredTrials, Validation
 
 COUNT = 6000
 IS_TARGET = np.arange(COUNT) % 3 == 0
+NOISE = np.random.default_rng(0).normal(size=COUNT)
 
 
-def trials_of(scores, channel):
+def trials_of(scores, channel, ceiling=np.nan):
     rng = np.random.default_rng(1)
     known = rng.uniform(3, 4, (len(scores), 2, len(Circumstances._fields)))
-    return ScoredTrials(
-        known, {"x": scores, "channel": channel}, {"x": np.zeros((len(scores), 2, 2))}, 0 * scores
-    )
+    novelty = np.full((len(scores), 2, 3), np.nan)
+    novelty[..., 2] = np.reshape(ceiling, (-1, 1))
+    scored = {"x": np.array(scores), "channel": np.array(channel)}
+    return ScoredTrials(known, scored, {"x": novelty}, np.zeros(len(scores)))
 
 
-def ratios(channel, same_channel, lift, scores, channels):
-    """Fit where targets score 4 more and a shared channel `lift` more, then apply."""
-    raw = np.random.default_rng(0).normal(size=COUNT) + 4 * IS_TARGET + lift * channel
+def ratios(held_out, same_channel, trials):
     labels = np.zeros((COUNT, 2))
-    held_out = Validation(trials_of(raw, channel), IS_TARGET, labels, labels, labels, same_channel)
-    fitted = Calibration.fit("x", held_out, "log_seconds", (), "channel")
-    slope, offset = fitted.terms(trials_of(np.array(scores), np.array(channels)))
-    return slope * scores + offset
+    validation = Validation(held_out, IS_TARGET, labels, labels, labels, same_channel)
+    slope, offset = Calibration.fit("x", validation, "log_seconds", (), "channel").terms(trials)
+    return slope * trials.scores["x"] + offset
 
 
-def test_what_a_shared_channel_adds_to_impostors_is_taken_off():
+def test_a_shared_channel_is_discounted_by_what_it_adds_to_the_ceiling():
+    """Targets score 8 more. A channel lifts everyone by its own amount, which the ceiling shows."""
     shared = np.arange(COUNT) % 4 == 0
-    plain, odd = ratios(1.0 * shared, shared, 6, [3.0, 9.0], [0.0, 1.0])
-    assert odd == pytest.approx(plain, abs=0.6)
-    assert plain == pytest.approx(4 * 3 - 8, abs=0.6)
+    lift = shared * np.random.default_rng(2).uniform(0, 10, COUNT)
+    held_out = trials_of(NOISE + 8 * IS_TARGET + lift, 1.0 * shared, 12 + lift)
+    asked = trials_of([8.0] * 3, [0.0, 1.0, 1.0], [12.0, 12.0, 20.0])
+    apart, in_a_harmless_one, in_a_harmful_one = ratios(held_out, shared, asked)
+    assert min(apart, in_a_harmless_one) > 3
+    assert in_a_harmful_one < -3
+
+
+def test_without_a_ceiling_most_of_what_a_channel_adds_to_impostors_is_taken_off():
+    shared = np.arange(COUNT) % 4 == 0
+    held_out = trials_of(NOISE + 4 * IS_TARGET + 2 * shared, 1.0 * shared)
+    plain, odd = ratios(held_out, shared, trials_of([3.0, 3.0 + 0.7 * 2], [0.0, 1.0]))
+    assert odd == pytest.approx(plain, abs=0.4)
+    # Scores of unit variance, 4 apart, give 4 × 3 - 8; what the channel still adds costs a little.
+    assert 2.5 < plain < 4
 
 
 def test_without_shared_channels_to_learn_from_a_speakers_own_costs_nothing():
     own = np.where(IS_TARGET, 0.7, 0.01) * np.random.default_rng(2).random(COUNT)
-    none, usual, odd = ratios(own, own < 0, 0, [4.0] * 3, [0.0, 0.6, 1.0])
+    held_out = trials_of(NOISE + 4 * IS_TARGET, own)
+    none, usual, odd = ratios(held_out, own < 0, trials_of([4.0] * 3, [0.0, 0.6, 1.0]))
     assert none == pytest.approx(usual, abs=0.5) and usual > 5
     assert odd < 0
+
+
+@pytest.mark.parametrize(
+    ("novelty", "beyond"),
+    [
+        ([0, 0, 0], 0),
+        ([np.nan, np.nan, np.nan], 0),
+        ([-9, 99, -9], 0),  # the second measure was never seen, and the others are one-sided
+        ([3, 0, 0], 3 - 1.645),
+        ([0, 0, 4], 4 - 1.645),
+    ],
+)
+def test_trust_falls_beyond_the_usual_range(novelty, beyond):
+    seen = np.column_stack([NOISE, NOISE * np.nan, NOISE[::-1]])
+    scale = NoveltyScale.fit(np.linspace(1, 4, COUNT), seen, 5, 2.0)
+    sides = scale.standardise(np.full((1, 2), 2.5), np.array([[[0, 0, 0], novelty]]))
+    assert -np.log(scale.trust(sides)[0]) == pytest.approx(2 * beyond, abs=0.2)

@@ -4,6 +4,7 @@ import numpy as np
 from synthetic import synthetic_analysis, synthetic_sides
 
 from idiovox.systems.adaptation import adapt_system, measure_side
+from idiovox.systems.base import Side
 from idiovox.systems.channel import ChannelSettings, texture
 
 
@@ -38,3 +39,25 @@ def test_after_adapting_the_users_own_channel_is_the_usual_one():
     system = adapt_system(systems["channel"], measured)
     first, second = (system.profile([smeared(synthetic_analysis(n, 0, 30))]) for n in (100, 101))
     assert system.score([first], [second])[0, 0] < 0.2
+
+
+def test_a_speakers_own_sound_is_not_taken_for_a_channel(monkeypatch):
+    """Half of this texture is the speaker's, and half the channel's."""
+
+    def made_up(recording):
+        return np.concatenate([np.random.default_rng(seed).normal(size=8) for seed in recording])
+
+    monkeypatch.setattr("idiovox.systems.channel.texture", made_up)
+    sides = [Side(lambda n=n: (n // 4, 1000 + n), str(n // 4), "", 60, 0) for n in range(800)]
+    system = ChannelSettings().fit(sides)
+
+    def mean_score(pairs):
+        first, second = (
+            [system.profile([each]) for each in side] for side in zip(*pairs, strict=True)
+        )
+        return system.score(first, second).diagonal().mean()
+
+    strangers = range(2000, 2150, 3)
+    one_speaker = mean_score([((n, n + 1), (n, n + 2)) for n in strangers])
+    one_channel = mean_score([((n + 1, n), (n + 2, n)) for n in strangers])
+    assert one_speaker < one_channel / 5

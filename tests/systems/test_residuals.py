@@ -6,6 +6,8 @@ from synthetic import synthetic_analysis, synthetic_sides
 
 from idiovox.frontend.pooling import state_means
 from idiovox.phones import PHONE_INDEX
+from idiovox.systems.base import Novelty
+from idiovox.systems.cosine import CosineSettings
 from idiovox.systems.residuals import PhoneResidualSettings
 
 SETTINGS = PhoneResidualSettings("articulation")
@@ -46,3 +48,14 @@ def test_a_habit_shows_in_its_own_phone_and_the_context_does_not():
     )
     assert names[with_habit.argmax()] == "pronunciation of S"
     assert with_habit.max() > 5 * without.max()
+
+
+def test_the_ceiling_foretells_the_score_of_more_of_one_session():
+    system = CosineSettings(PhoneResidualSettings()).fit(synthetic_sides(30, 2, 20))
+    found = []
+    for speaker in range(100, 110):
+        first, second = (system.profile([h]) for h in synthetic_analysis(speaker, 0, 40).halves)
+        found.append((Novelty(*first["novelty"]).ceiling, system.score([first], [second])[0, 0]))
+    ceiling, score = np.mean(found, axis=0)
+    assert ceiling == pytest.approx(score, rel=0.1)
+    assert np.isnan(Novelty(*first["novelty"]).typicality)  # residuals have no typical direction

@@ -6,14 +6,21 @@ from typing import Self
 import numpy as np
 
 from idiovox.backend.fusion import Fusion
+from idiovox.backend.novelty import NoveltyScale
 from idiovox.backend.trials import ScoredTrials, Validation
 from idiovox.stored import stored
 
-UNUSUAL_PERCENT = 0.5  # of held-out speech at either end, which is not trusted in full
-WORDS_STRICTNESS = 3.0  # word habits change with the kind of talk far more than voices do
+# The percentage of held-out speech that counts as unusual, and how fast trust falls beyond it.
+CAUTION_OF_SOUND = 0.5, 2.0
+CAUTION_OF_WORDS = 1.5, 3.0  # word habits change with the kind of talk far more than voices do
 OF_AMOUNT = 3
 LEAST_SHARED_IMPOSTORS = 200
 USUAL_CHANNEL_PERCENT = 97
+STEEPNESS = 10  # a channel that measures 0.08 already adds half of what one can
+# Strangers who sound alike seem to share more of a channel, so least squares credits it with too
+# much; and with too little of the ceiling, which is noisy. These factors won on unseen channels.
+REGRESSION_FACTORS = 0.7, 0.7, 1.3, 1.3
+CEILING_SHARES = 0.3, 1.0  # of an extra ceiling that is the channel's, where we can't learn it
 LEAST_TRUST = 0.02  # below it the system abstains
 
 
@@ -31,40 +38,6 @@ def side_information(measures: np.ndarray) -> np.ndarray:
     return np.column_stack([amount, np.exp(-amount / 2), gaps, means[:, 1:]])
 
 
-@stored("novelty-scale")
-@dataclass(frozen=True, eq=False)
-class NoveltyScale:
-    """How far a recording lies from held-out speech of the same amount, by each measure."""
-
-    amounts: tuple[float, float]  # the range of log amounts seen
-    curves: np.ndarray  # (3, measures) polynomials from the log amount to the usual value
-    spreads: np.ndarray
-    limits: np.ndarray  # (2, measures) the usual range, in spreads
-    strictness: float
-
-    @classmethod
-    def fit(cls, amounts: np.ndarray, novelty: np.ndarray, strictness: float) -> Self:
-        design = np.vander(amounts, 3)
-        curves = np.linalg.lstsq(design, novelty, rcond=1e-6)[0]
-        excess = novelty - design @ curves
-        spreads = excess.std(axis=0) + 1e-9
-        unusual = UNUSUAL_PERCENT * strictness
-        limits = np.percentile(excess / spreads, [unusual, 100 - unusual], axis=0)
-        limits[0, 0] = -np.inf  # the first measure is a distance, and being close is no surprise
-        return cls(
-            (float(amounts.min()), float(amounts.max())), curves, spreads, limits, strictness
-        )
-
-    def standardise(self, amounts: np.ndarray, novelty: np.ndarray) -> np.ndarray:
-        usual = amounts.clip(*self.amounts)[..., None] ** np.array([2, 1, 0]) @ self.curves
-        return (novelty - usual) / self.spreads
-
-    def trust(self, standardised: np.ndarray) -> np.ndarray:
-        """From 1 to 0, by the stranger of (trials, 2, measures) sides."""
-        beyond = np.abs(standardised - standardised.clip(*self.limits))
-        return np.exp(-self.strictness * beyond.max(axis=(1, 2)))
-
-
 @stored("calibration")
 @dataclass(frozen=True, eq=False)
 class Calibration:
@@ -73,9 +46,12 @@ class Calibration:
     measures: tuple[str, ...]  # side information, beginning with the amount; or none
     novelty: NoveltyScale
     channel: str | None  # the system that measures a shared channel
-    inflation: np.ndarray  # what such a channel adds to a score, at the least and most amount
+    # What such a channel adds to a score at the least and most amount, then the same for each
+    # unit of extra ceiling. A channel that makes strangers alike makes each more like themselves.
+    inflation: np.ndarray
     fusion: Fusion | None = None  # None only while it is being fitted
     usual_channel: float = 0.0  # the level up to which a shared channel goes undiscounted
+    steepness: float = 0.0  # 0 discounts in proportion to the level; more does so sooner
 
     @classmethod
     def fit(
@@ -90,23 +66,29 @@ class Calibration:
 
         scored = ~np.isnan(held_out.trials.scores[system])
         trials, is_target = held_out.trials.take(scored), held_out.is_target[scored]
-        scores, novelty = trials.scores[system], trials.novelty[system].reshape(-1, 2)
-        strictness = WORDS_STRICTNESS if amount == "log_words" else 1.0
-        scale = NoveltyScale.fit(trials.measures([amount]).ravel(), novelty, strictness)
-        partial = cls(system, amount, measures, scale, channel, np.zeros(2))
+        scores, novelty = (
+            trials.scores[system],
+            np.concatenate(trials.novelty[system].swapaxes(0, 1)),
+        )
+        caution = CAUTION_OF_WORDS if amount == "log_words" else CAUTION_OF_SOUND
+        scale = NoveltyScale.fit(trials.measures([amount]).T.ravel(), novelty, *caution)
+        partial = cls(system, amount, measures, scale, channel, np.zeros(4))
 
-        shares, shared = partial._by_amount(trials), partial.shared_channel(trials)
+        shares = partial._by_amount(trials)
         if np.sum(held_out.same_channel[scored] & ~is_target) >= LEAST_SHARED_IMPOSTORS:
             # Only impostors show what a channel adds: one speaker's recordings often share one.
-            design = np.hstack([shared[:, None] * shares, shares, -shares])[~is_target]
-            partial = replace(partial, inflation=nnls(design, scores[~is_target])[0][:2])
+            partial = replace(partial, steepness=STEEPNESS)
+            design = np.hstack([partial._inflating(trials), shares, -shares])[~is_target]
+            inflation = nnls(design, scores[~is_target])[0][:4] * REGRESSION_FACTORS
+            partial = replace(partial, inflation=inflation)
         elif channel:
             # With nothing to learn from, a channel odder than a speaker's own may explain it all.
             ours, theirs = (
                 np.linalg.lstsq(shares[k], scores[k])[0] for k in (is_target, ~is_target)
             )
-            usual = float(np.percentile(shared[is_target], USUAL_CHANNEL_PERCENT))
-            partial = replace(partial, inflation=(ours - theirs).clip(0), usual_channel=usual)
+            usual = np.percentile(partial.shared_channel(trials)[is_target], USUAL_CHANNEL_PERCENT)
+            inflation = np.r_[(ours - theirs).clip(0), CEILING_SHARES]
+            partial = replace(partial, inflation=inflation, usual_channel=float(usual))
         corrected = scores - partial._correction(trials)
         fusion = Fusion.fit(corrected[:, None], is_target, partial._side(trials), trusted=OF_AMOUNT)
         return replace(partial, fusion=fusion)
@@ -143,5 +125,13 @@ class Calibration:
         share = np.interp(np.nan_to_num(amounts), self.novelty.amounts, [0, 1])
         return np.column_stack([1 - share, share])
 
+    def _inflating(self, trials: ScoredTrials) -> np.ndarray:
+        """(trials, 4) what each of `inflation` is multiplied by."""
+        level = self.shared_channel(trials)
+        weight = level * (1 + self.steepness) / (1 + self.steepness * level)
+        shares = weight[:, None] * self._by_amount(trials)
+        extra = self.novelty.extra_ceiling(self._novelty(trials))
+        return np.hstack([shares, shares * extra[:, None]])
+
     def _correction(self, trials: ScoredTrials) -> np.ndarray:
-        return self.shared_channel(trials) * (self._by_amount(trials) @ self.inflation)
+        return self._inflating(trials) @ self.inflation

@@ -17,7 +17,7 @@ from idiovox.stored import stored
 # A system calibrated on another corpus may repeat what the rest say, and we can't measure that.
 ADDED_WEIGHT = 0.5
 # A shared odd channel's effect is corrected only on average, so this share of the ratio goes too.
-CHANNEL_DOUBT = 0.6
+CHANNEL_DOUBT = 0.3
 # The phone loop errs alike on both sides of a bad line, and few held-out trials are of that kind.
 WORDLESS_DOUBT = 0.3
 

@@ -15,7 +15,7 @@ class ScoredTrials:
 
     circumstances: np.ndarray  # (trials, 2, fields of Circumstances)
     scores: dict[str, np.ndarray]  # for each system, (trials,); NaN abstains
-    novelty: dict[str, np.ndarray]  # for each system, (trials, 2, 2); 0 if it measures none
+    novelty: dict[str, np.ndarray]  # for each system, (trials, 2, fields of Novelty)
     shared_text: np.ndarray  # (trials,) how much of the shorter text the other repeats, 0 to 1
 
     def measures(self, names: Sequence[str]) -> np.ndarray:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from idiovox.systems.base import Profile, System
+from idiovox.systems.base import Novelty, Profile, System
 from idiovox.systems.examples.search import ExampleSystem
 from idiovox.systems.examples.stretched import StretchedSystem
 
@@ -17,7 +17,7 @@ def score_pairs(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Scores for (trials, 2) indices into `profiles`, and the novelty of both sides."""
     present = np.array([profile is not None for profile in profiles], bool)
-    novelty = np.array([np.resize((each or {}).get("novelty", 0), 2) for each in profiles], float)
+    novelty = np.array([(each or {}).get("novelty", Novelty()) for each in profiles], float)
     scores = np.full(len(pairs), np.nan)
     # A search pays for each pair in full, where the rest get a matrix from one product.
     least_used = 0.85 if isinstance(system, ExampleSystem | StretchedSystem) else 0.1

@@ -73,8 +73,8 @@ def limits(
             )
     if abs(first.treble - second.treble) > 20 or abs(first.clarity - second.clarity) > 15:
         yield "the recordings differ in bandwidth or noise"
-    if any(each.shared_channel(trials)[0] > 0.3 for each in backend.calibrations.values()):
-        yield "the recordings seem to share a line, room or processing, so similarity was discounted"
+    if any(each.shared_channel(trials)[0] > 0.2 for each in backend.calibrations.values()):
+        yield "both seem to share a line, room or processing, so similarity was discounted"
     strange = [
         name
         for name, each in backend.calibrations.items()

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -11,9 +11,16 @@ from idiovox.analysis import Analysis
 Profile = dict[str, np.ndarray]
 """All that a system needs of one speaker to score them, as enrolment or as test. Numeric arrays.
 
-A system may add `novelty`: its distance from the background, and optionally a second number that
-moves either way when speech is unlike it.
+A system may add `novelty`, an array of a `Novelty`.
 """
+
+
+class Novelty(NamedTuple):
+    """How unlike the background a speaker's recordings are. NaN is not measured."""
+
+    distance: float = np.nan
+    typicality: float = np.nan  # moves either way when speech is unlike it
+    ceiling: float = np.nan  # the score that more of the very same session would get
 
 
 @dataclass(frozen=True, eq=False)

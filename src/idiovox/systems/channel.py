@@ -103,13 +103,34 @@ class ChannelLikeness:
 @dataclass(frozen=True)
 class ChannelSettings:
     floor: float = 0.02  # added to the variance of each standardised direction
+    speaker_damping: float = 100  # how much more a direction's variance counts if it is speakers'
     background: int = 1600  # sides to learn from
 
     def fit(self, sides: Sequence[Side]) -> ChannelLikeness:
+        from scipy.linalg import eigh
+
         spoken = [side for side in sides if side.speech_seconds > 0]
-        textures = np.array(
-            measure_background(spoken, self.background, texture, "audio of speech")[1], float
-        )
+        used, found = measure_background(spoken, self.background, texture, "audio of speech")
+        textures = np.array(found, float)
         mean, spread = textures.mean(axis=0), textures.std(axis=0) + 1e-3
-        variances, axes = np.linalg.eigh(np.cov((textures - mean) / spread, rowvar=False))
-        return ChannelLikeness(mean, axes / np.sqrt(variances + self.floor) / spread[:, None])
+        standard = (textures - mean) / spread
+        total = np.cov(standard, rowvar=False) + self.floor * np.eye(len(mean))
+        # One person's recordings must not pass for a shared channel, or true matches would pay.
+        personal, axes = eigh(_personal_covariance(standard, used), total)
+        weights = 1 / (1 + self.speaker_damping * personal.clip(0))
+        return ChannelLikeness(mean, axes * np.sqrt(weights / weights.mean()) / spread[:, None])
+
+
+def _personal_covariance(textures: np.ndarray, sides: Sequence[Side]) -> np.ndarray:
+    """What two recordings of one speaker share, beyond what their conditions explain."""
+    conditions = np.array([side.condition or "" for side in sides])
+    residuals = textures.copy()
+    for condition in np.unique(conditions):
+        residuals[conditions == condition] -= textures[conditions == condition].mean(axis=0)
+    speakers = np.array([side.speaker for side in sides])
+    total, count = np.zeros((textures.shape[1],) * 2), 0
+    for own in (residuals[speakers == speaker] for speaker in np.unique(speakers)):
+        if len(own) > 1:
+            total += (np.outer(own.sum(axis=0), own.sum(axis=0)) - own.T @ own) / (len(own) - 1)
+            count += len(own)
+    return total / max(count, 1)

@@ -12,6 +12,7 @@ from idiovox.scorers.whitening import Whitening, unit
 from idiovox.stored import stored
 from idiovox.systems.background import measure_background
 from idiovox.systems.base import (
+    Novelty,
     Profile,
     Representation,
     RepresentationSettings,
@@ -34,19 +35,34 @@ class CosineSystem:
 
     @cached_property
     def _typical(self) -> np.ndarray:
-        """Counts that lack what is common in the background fall short along its mean."""
-        return unit(self.whitening.mean)
+        """Counts that lack what is common in the background fall short along its mean.
+
+        Other vectors are centred already, and their mean points nowhere in particular.
+        """
+        mean = self.whitening.mean
+        return unit(mean) if mean.min() >= 0 else np.full_like(mean, np.nan)
 
     def profile(self, analyses: Sequence[Analysis]) -> Profile | None:
         if (vector := pooled_vector(self.features, analyses)) is None:
             return None
         whitened = self.whitening.apply(vector)
         direction = unit(whitened)
-        return {
-            "direction": direction,
-            "moments": cohort_moments(np.sort(self._cohort @ direction)[-self.closest :]),
-            "novelty": np.array([np.log(np.linalg.norm(whitened) + 1e-9), vector @ self._typical]),
-        }
+        moments = cohort_moments(np.sort(self._cohort @ direction)[-self.closest :])
+        novelty = Novelty(
+            np.log(np.linalg.norm(whitened) + 1e-9),
+            vector @ self._typical,
+            (self._repeatability(analyses) - moments[0]) / moments[1],
+        )
+        return {"direction": direction, "moments": moments, "novelty": np.array(novelty)}
+
+    def _repeatability(self, analyses: Sequence[Analysis]) -> float:
+        """The cosine with as much speech again, from that of the halves (Spearman and Brown)."""
+        halves = zip(*(analysis.halves for analysis in analyses), strict=True)
+        first, second = (pooled_vector(self.features, each) for each in halves)
+        if first is None or second is None:
+            return np.nan
+        cosine = float(np.dot(*unit(self.whitening.apply(np.array([first, second])))))
+        return 2 * cosine / (1 + abs(cosine))
 
     def score(self, enrolments: Sequence[Profile], tests: Sequence[Profile]) -> np.ndarray:
         def gather(profiles: Sequence[Profile], name: str) -> np.ndarray:

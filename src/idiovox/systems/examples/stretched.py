@@ -14,7 +14,7 @@ from idiovox.scorers.discriminant import Scatter
 from idiovox.scorers.neighbours import Bags, TypeNorms, likeness
 from idiovox.scorers.sequences import Alignment
 from idiovox.stored import stored
-from idiovox.systems.base import Profile, Side, spread_over_speakers
+from idiovox.systems.base import Novelty, Profile, Side, spread_over_speakers
 from idiovox.systems.examples.matches import Match, closest_matches
 
 MIN_COHORT = 3
@@ -132,7 +132,7 @@ class StretchedSystem:
             "counts": bag.counts,
             "cohort_means": parts.mean(axis=0),
             "cohort_deviation": np.array([deviation]),
-            "novelty": np.log([np.linalg.norm(projected, axis=1).mean() + 1e-9]),
+            "novelty": np.array(Novelty(np.log(np.linalg.norm(projected, axis=1).mean() + 1e-9))),
         }
 
     def score(self, enrolments: Sequence[Profile], tests: Sequence[Profile]) -> np.ndarray:
