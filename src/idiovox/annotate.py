@@ -1,12 +1,15 @@
 """Analysing many recordings into a folder of TextGrids and syllable tables."""
 
+import os
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
+from idiovox.analysis import FRAME_RATE
 from idiovox.errors import InputError
 from idiovox.export import write_analysis
 from idiovox.formats.fields import listed
@@ -25,7 +28,7 @@ from idiovox.inputs import (
     split_selection,
 )
 from idiovox.model.sides import OnError, run_batch
-from idiovox.recording import Recording, Span
+from idiovox.recording import Recording
 
 
 def annotate(
@@ -77,50 +80,52 @@ def _named(
 def _annotate(front_end: FrontEnd, recording: Recording, folder: Path, name: str) -> str:
     if recording.path and is_transcript(recording.path):
         raise InputError(f"{recording.path}: this is a transcript, and analysis needs its audio")
-    grid = folder / f"{name}.TextGrid"
-    # A TextGrid that is the recording's transcript may hold corrections that exist nowhere else.
-    sources = (recording.transcript, recording.path and recording.path.with_suffix(grid.suffix))
-    if grid.exists() and any(
-        isinstance(p, Path) and p.exists() and p.samefile(grid) for p in sources
-    ):
+    grid, rttm = (folder / f"{name}.{kind}" for kind in ("TextGrid", "rttm"))
+    # A TextGrid or RTTM file that belongs to the recording may exist nowhere else.
+    if _belongs_to(recording, grid):
         raise InputError(f"{grid}: this is the recording's own TextGrid; write to another folder")
     heard = front_end.hear(recording)
     analysis = heard.selected()
     notes = [f"{grid}: {analysis.speech_seconds:.0f} s of speech, {len(analysis.words)} words"]
-    with _earlier_kept([folder / f"{name}.{kind}" for kind in ("TextGrid", "csv", "rttm")], notes):
-        write_analysis(analysis, folder, name)
+    with TemporaryDirectory() as drafts:
+        write_analysis(analysis, len(heard.source.talkers) / FRAME_RATE, Path(drafts), name)
         # Selected times may come from an RTTM file in this place, and leave no voice to choose.
         if not recording.selection.spans:
-            turns = {voice.name or f"voice{voice.number}": voice.spans for voice in heard.voices}
-            notes += _write_turns(folder / f"{name}.rttm", name, turns, recording)
+            if _belongs_to(recording, rttm):
+                notes.append(f"{rttm} was left as it is")
+            else:
+                turns = {each.name or f"voice{each.number}": each.spans for each in heard.voices}
+                write_rttm(Path(drafts, rttm.name), name, turns)
             if len(heard.voices) > 1 and not recording.selection.voice:
                 notes.append(f"{len(heard.voices)} voices together: {listing(heard.voices)}")
+        for draft in sorted(Path(drafts).iterdir()):
+            if copy := _write_keeping_earlier(folder / draft.name, draft.read_bytes()):
+                notes.append(f"the earlier {draft.name} differed, and is now {copy.name}")
     return "; ".join((*notes, *analysis.warnings))
 
 
-@contextmanager
-def _earlier_kept(paths: Sequence[Path], notes: list[str]) -> Iterator[None]:
+def _belongs_to(recording: Recording, path: Path) -> bool:
+    """Whether the file is the recording's transcript, or lies beside it under its name."""
+    own = recording.transcript, recording.path and recording.path.with_suffix(path.suffix)
+    with suppress(OSError):  # there is no such file yet
+        return any(isinstance(each, Path) and each.exists() and each.samefile(path) for each in own)
+    return False
+
+
+def _write_keeping_earlier(path: Path, content: bytes) -> Path | None:
     """Earlier output may hold corrections, so a file that changes stays under a numbered name."""
-    copies = {}
-    for path in (each for each in paths if each.is_file() and each.stat().st_size):
-        names = (path.with_name(f"{path.name}.{number}.bak") for number in count(1))
-        copies[path] = next(name for name in names if not name.exists())
-        with reading(path), atomic_write(copies[path], private=True) as file:
-            file.write(path.read_bytes())
-    yield
-    for path, copy in copies.items():
-        if path.read_bytes() == copy.read_bytes():
-            copy.unlink()
-        else:
-            notes.append(f"the earlier {path.name} differed, and is now {copy.name}")
+    copy = None
+    if os.path.isfile(path) and path.stat().st_size:  # noqa: PTH113 (is_file may raise)
+        with reading(path):
+            earlier = path.read_bytes()
+        if earlier != content:
+            names = (path.with_name(f"{path.name}.{number}.bak") for number in count(1))
+            _write_private(copy := next(name for name in names if not name.exists()), earlier)
+    _write_private(path, content)
+    return copy
 
 
-def _write_turns(
-    path: Path, name: str, turns: Mapping[str, Sequence[Span]], recording: Recording
-) -> list[str]:
-    """An RTTM file beside the audio may be a reference that exists nowhere else, so it stays."""
-    own = recording.path and recording.path.with_suffix(path.suffix)
-    if own and own.exists() and path.exists() and own.samefile(path):
-        return [f"{path} was left as it is"]
-    write_rttm(path, name, turns)
-    return []
+def _write_private(path: Path, content: bytes) -> None:
+    """It holds what was said, and in whose voice."""
+    with atomic_write(path, private=True) as file:
+        file.write(content)

@@ -40,10 +40,9 @@ HEADER = (
 )
 
 
-def write_analysis(analysis: Analysis, folder: Path, name: str) -> None:
-    """Write NAME.TextGrid and NAME.csv."""
-    end = float(analysis.seconds(np.array(len(analysis.energy))))
-    write_textgrid(folder / f"{name}.TextGrid", tiers(analysis), end)
+def write_analysis(analysis: Analysis, duration: float, folder: Path, name: str) -> None:
+    """Write NAME.TextGrid, which lasts as long as the whole recording, and NAME.csv."""
+    write_textgrid(folder / f"{name}.TextGrid", tiers(analysis), duration)
     write_table(folder / f"{name}.csv", *syllable_table(analysis))
 
 
