@@ -91,6 +91,21 @@ def test_a_copy_under_another_name_is_pointed_out(library, files):
     assert "also enrolled as beth" in warning
 
 
+def test_a_fault_in_a_recording_is_told_when_it_is_enrolled(library, files):
+    (warning,) = library.enroll(
+        "anna", files.again, transcript=files.beth.with_suffix(".txt")
+    ).warnings
+    assert warning.startswith(f"{files.again}: the transcript doesn't fit")
+
+
+def test_speech_that_is_not_english_is_ranked_by_voice(library, files):
+    backwards = Recording(None, read_audio(files.again)[::-1, 0].copy(), 16000, "none")
+    for each in library.identify(backwards).candidates:
+        ratios = each.evidence.log10_lr
+        assert ratios["style"] is None is not ratios["voice"]
+        assert ratios == library.verify(each.speaker, backwards).log10_lr
+
+
 def test_only_the_selected_speech_is_kept_and_exactly(library, files, model):
     select = "time=5-12,20-27"
     library.enroll("part", files.again, select=select)

@@ -94,6 +94,7 @@ class Library:
                         self._insert(db, name, offer)
                         own.append(offer.new)
                         added.append(label)
+                        warnings += [f"{label}: {each}" for each in offer.new.analysis.warnings]
                 analyses = [each.analysis for each in own]
                 if added:
                     db.execute("DELETE FROM profiles WHERE speaker = ?", [name])
