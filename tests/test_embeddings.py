@@ -125,6 +125,12 @@ def test_an_unfit_network_is_refused_at_once(front_end, tmp_path, shape, cause):
         front_end(NETWORK)
 
 
+def test_the_model_never_takes_the_place_of_the_embeddings(run, tmp_path):
+    (vectors := tmp_path / "vectors.ark").write_text("a [ 1 2 ]")
+    done = run("embeddings", tmp_path / "model", vectors, "-o", vectors)
+    assert done.code == 2 and "one of the inputs" in done.err
+
+
 def test_the_convention_is_never_guessed(tmp_path):
     with pytest.raises(InputError, match="features needs `convention`"):
         load_recipe(write_recipe(tmp_path, 'kind = "onnx-embedding", file = "tiny.onnx"'))

@@ -33,6 +33,8 @@ def audit(
     choice = as_transcript(transcript) if transcript else None
     if isinstance(choice, Path):
         raise InputError(f"{transcript}: a whole corpus takes only `recognise` or `none`")
+    if report and Path(report).suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"{report}: a report's name must end in .html")
     lists = [trials] if isinstance(trials, str | os.PathLike) else trials
     result = run_audit(
         as_model(model),

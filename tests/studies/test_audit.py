@@ -68,7 +68,7 @@ def test_names_stay_text_in_the_report(corpora, tmp_path):
 def test_a_shared_channel_takes_nothing_off_the_ratios(corpora):
     model = small_model()
     calibrations = {
-        name: replace(each, channel="line", inflation=np.full(2, 5.0))
+        name: replace(each, channel="line", inflation=np.full(4, 5.0))
         for name, each in model.backend.calibrations.items()
     }
     line = Part(ChannelSettings(), "channel")
@@ -162,6 +162,8 @@ def test_voiceprivacy_layout(tmp_path):
 
 def test_corpora_that_cannot_be_audited_are_refused(corpora, tmp_path):
     original, anonymised = corpora("channel")
+    with pytest.raises(InputError, match=r"must end in \.html"):
+        audit(original, anonymised, report=original)
     with pytest.raises(InputError, match="must use the ids of"):
         audit(original, manifest(tmp_path / "other.csv", rows("plain", [50])))
     unlabelled = [row | {"speaker": ""} for row in rows("plain", SPEAKERS)]

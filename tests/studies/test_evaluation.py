@@ -31,9 +31,8 @@ def test_figures_are_plain_json():
     assert low < result["cllr"] < high
 
 
-def test_target_trials_and_labels_both_join_speakers():
+def test_target_trials_join_speakers():
     assert speakers_of(TRIALS).tolist() == [[0, 0], [0, 0], [1, 1], [0, 1], [0, 2]]
-    assert speakers_of(TRIALS, {"b2": "b", "c1": "b"})[-1].tolist() == [0, 1]
 
 
 @pytest.mark.parametrize(

@@ -186,6 +186,12 @@ def test_the_command_writes_tables_and_plots(tmp_path, run, recipe):
     assert "Rows left out (2): The training recordings share too few word_bigrams" in done.out
 
 
+def test_no_table_takes_the_place_of_the_corpus(tmp_path):
+    manifest = corpus(tmp_path).rename(tmp_path / "sessions.csv")
+    with pytest.raises(InputError, match=r"sessions\.csv: a result would overwrite it"):
+        run_experiment("sessions", manifest, tmp_path)
+
+
 def test_transcripts_alone_support_only_sessions(tmp_path, recipe):
     results = run_experiment("all", corpus(tmp_path, 3, ".txt"), tmp_path, recipe=recipe, jobs=1)
     assert list(results.pop("sessions").rows) == [("words", "1"), ("words", "2")]

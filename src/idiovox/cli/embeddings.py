@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from idiovox.cli.app import app
+from idiovox.cli.app import app, spare_inputs
 
 
 @app.command()
@@ -21,4 +21,5 @@ def embeddings(
     """Give a model the ready-made embeddings of recordings that it is to score."""
     from idiovox.embeddings import with_embeddings
 
+    spare_inputs(output, file, *(recordings or ()))  # the model may be updated in place
     with_embeddings(model, file, *(recordings or ()), system=system).save(output)

@@ -13,9 +13,7 @@ STRONG_RATIO = 100
 
 
 def evaluate(
-    columns: Mapping[str, np.ndarray],
-    trials: Sequence[Trial],
-    speakers: Mapping[str, str] | None = None,
+    columns: Mapping[str, np.ndarray], trials: Sequence[Trial]
 ) -> dict[str, dict[str, Any]]:
     """JSON-ready figures for each column of natural-log likelihood ratios, one a trial.
 
@@ -23,7 +21,7 @@ def evaluate(
     `counts`, and `impostors_at_100`: the share of impostor trials given a ratio of 100 or more.
     """
     is_target = labels_of(trials)
-    pairs = speakers_of(trials, speakers)
+    pairs = speakers_of(trials)
     counts = {
         "targets": int(is_target.sum()),
         "impostors": int((~is_target).sum()),
@@ -60,19 +58,15 @@ def labels_of(trials: Sequence[Trial]) -> np.ndarray:
     return is_target
 
 
-def speakers_of(trials: Sequence[Trial], speakers: Mapping[str, str] | None = None) -> np.ndarray:
-    """(trials, 2) a number for each side's speaker. Names that target trials join share one.
-
-    So do names that `speakers` gives one label. A name that it lacks may be a speaker's own.
-    """
+def speakers_of(trials: Sequence[Trial]) -> np.ndarray:
+    """(trials, 2) a number for each side's speaker. Names that target trials join share one."""
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
-    known = speakers or {}
     numbers: dict[str, int] = {}
     pairs = np.array(
         [
-            numbers.setdefault(known.get(name, name), len(numbers))
+            numbers.setdefault(name, len(numbers))
             for trial in trials
             for name in (trial.enroll, trial.test)
         ]

@@ -33,7 +33,7 @@ def det_plot(columns: Mapping[str, np.ndarray], is_target: np.ndarray) -> "Figur
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_ticks(ticks, [f"{percent:g}" for percent in DET_PERCENTS])
     axes.set(xlim=limits, ylim=limits, aspect="equal")
-    _legend(figure, curves)
+    add_legend(figure, curves)
     return figure
 
 
@@ -49,7 +49,7 @@ def tippett_plot(columns: Mapping[str, np.ndarray], is_target: np.ndarray) -> "F
         (curves[name],) = axes.step(edges, 100 * (1 - misses))
         axes.step(edges, 100 * false_alarms, linestyle="--", color=curves[name].get_color())
     axes.axvline(0, color="grey", linewidth=0.8)
-    _legend(figure, curves)
+    add_legend(figure, curves)
     return figure
 
 
@@ -57,8 +57,12 @@ def save_plots(folder: Path, columns: Mapping[str, np.ndarray], is_target: np.nd
     """Write det.png and tippett.png, without the columns that always abstain."""
     answering = {name: each for name, each in columns.items() if not np.isnan(each).all()}
     for name, plot in (("det", det_plot), ("tippett", tippett_plot)):
-        with atomic_write(folder / f"{name}.png") as file:
-            plot(answering, is_target).savefig(file, format="png", dpi=150)
+        save_figure(folder / f"{name}.png", plot(answering, is_target))
+
+
+def save_figure(path: Path, figure: "Figure") -> None:
+    with atomic_write(path) as file:
+        figure.savefig(file, format="png", dpi=150, bbox_inches="tight")
 
 
 def _canvas(across: str, up: str) -> tuple["Figure", "Axes"]:
@@ -71,7 +75,7 @@ def _canvas(across: str, up: str) -> tuple["Figure", "Axes"]:
     return figure, axes
 
 
-def _legend(figure: "Figure", curves: Mapping[str, Any]) -> None:
-    legend = figure.legend(curves.values(), curves, loc="outside right upper", frameon=False)
+def add_legend(figure: "Figure", curves: Mapping[str, Any]) -> None:
+    legend = figure.legend(curves.values(), curves, loc="outside right center", frameon=False)
     for text in legend.get_texts():
         text.set_parse_math(False)  # the names are the user's

@@ -4,6 +4,7 @@ from collections import defaultdict
 from typing import TYPE_CHECKING
 
 from idiovox.studies.experiments.results import Figures, Result
+from idiovox.studies.plots import add_legend
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -52,7 +53,5 @@ def curves_plot(result: Result) -> "Figure":
         axes.set(title=title, xlabel=result.headings[-1])
         axes.grid(alpha=0.3)
     grid[0].set(ylabel=EER_LABEL, ylim=(0, None))
-    legend = figure.legend(lines.values(), lines, loc="outside right center", frameon=False)
-    for text in legend.get_texts():
-        text.set_parse_math(False)
+    add_legend(figure, lines)
     return figure

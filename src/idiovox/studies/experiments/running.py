@@ -9,7 +9,7 @@ from pathlib import Path
 from idiovox.embeddings import embedders_for
 from idiovox.errors import InputError
 from idiovox.formats.fields import listed
-from idiovox.formats.files import atomic_write, write_text
+from idiovox.formats.files import write_text
 from idiovox.inputs import ModelLike, PathLike, as_model
 from idiovox.model.sides import OnError
 from idiovox.recipes import load_recipe
@@ -21,7 +21,7 @@ from idiovox.studies.experiments.reading import read_protocol
 from idiovox.studies.experiments.results import Result, measure
 from idiovox.studies.experiments.study import Study
 from idiovox.studies.experiments.takes import Take, load_takes
-from idiovox.studies.plots import det_plot
+from idiovox.studies.plots import det_plot, save_figure
 
 EXPERIMENTS = shriberg.EXPERIMENTS | gillick.EXPERIMENTS
 SINGLE_SESSION = "single-session"
@@ -57,6 +57,10 @@ def run_experiment(
     if (splits is not None and splits < 1) or (seconds is not None and not seconds >= 1):
         raise InputError("the number of splits and the seconds of speech must be at least 1")
     chosen, folder = load_recipe(os.fspath(recipe)), Path(output)
+    tables = {os.path.realpath(folder / f"{each}.csv") for each in names}
+    for given in corpus, background, trials, enrolments:
+        if given and os.path.realpath(given) in tables:
+            raise InputError(f"{given}: a result would overwrite it; write to another folder")
     # A shared channel is no evidence, and would flatter any combination that it joined.
     evidence = {name: part for name, part in chosen.systems.items() if part.answer != "channel"}
     chosen = replace(chosen, systems=evidence)
@@ -130,5 +134,4 @@ def _save(folder: Path, result: Result, rows: Sequence[Row], study: Study) -> No
     else:
         figure = points_plot(result) if kind == "points" else curves_plot(result)
         figure.suptitle(result.title)
-    with atomic_write(folder / f"{result.name}.png") as file:
-        figure.savefig(file, format="png", dpi=150, bbox_inches="tight")
+    save_figure(folder / f"{result.name}.png", figure)
