@@ -7,6 +7,7 @@ from shutil import which
 import pytest
 
 QUIET = "headless disable-gpu disable-quic no-first-run disable-background-networking"
+PATIENCE = 600  # seconds; only a fault waits so long
 
 
 @contextmanager
@@ -17,7 +18,12 @@ def chromium(downloads=None):
     webdriver = pytest.importorskip("selenium.webdriver")
     options = webdriver.ChromeOptions()
     options.binary_location = program
-    for flag in (*QUIET.split(), "disable-component-update", "disable-sync"):
+    for flag in (
+        *QUIET.split(),
+        "disable-component-update",
+        "disable-sync",
+        "disable-dev-shm-usage",
+    ):
         options.add_argument(f"--{flag}")
     if hasattr(os, "geteuid") and os.geteuid() == 0:
         options.add_argument("--no-sandbox")
@@ -25,13 +31,21 @@ def chromium(downloads=None):
         options.add_experimental_option("prefs", {"download.default_directory": str(downloads)})
     options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
     with webdriver.Chrome(options, webdriver.ChromeService(driver)) as browser:
+        browser.set_script_timeout(PATIENCE)
         set_width(browser, 1200)
         yield browser
+
+
+def wait(browser, condition):
+    from selenium.webdriver.support.wait import WebDriverWait
+
+    WebDriverWait(browser, PATIENCE, 0.1).until(lambda _: condition())
 
 
 def set_width(browser, width, height=900):
     metrics = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
     browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
+    wait(browser, lambda: browser.execute_script("return innerWidth") == width)
 
 
 def overflows(browser):

@@ -3,17 +3,30 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from hypothesis import HealthCheck, settings
+from threadpoolctl import threadpool_limits
 
 from idiovox.cli import main
 from idiovox.model.core import Model
 
 ROOT = Path(__file__).parent.parent
 
+# By default, a property fails if a busy machine is slow to draw its examples.
+settings.register_profile("untimed", suppress_health_check=[HealthCheck.too_slow])
+settings.load_profile("untimed")
+
 
 @pytest.fixture(scope="session", autouse=True)
 def _own_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("IDIOVOX_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _one_blas_thread():
+    """As in a batch. With more, the last digit of a ratio would depend on the number of cores."""
+    with threadpool_limits(1, "blas"):
         yield
 
 

@@ -41,4 +41,4 @@ def worker_id(number):
 
 def wait(mark):
     Path(mark).write_text(str(os.getpid()))
-    time.sleep(60)
+    time.sleep(600)

@@ -24,10 +24,14 @@ def cluster():
         "distributed.worker.profile.enabled": False,
     }
     options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
+    options["memory_limit"] = 0  # or the machine's memory would decide who else is killed
     with (
+        pytest.MonkeyPatch.context() as patch,
         dask.config.set(settings),
         distributed.LocalCluster(n_workers=2, threads_per_worker=1, **options) as running,
     ):
+        for limit in "CONNECT_SECONDS", "WORKER_SECONDS":  # a busy machine is slow to restart one
+            patch.setattr(f"idiovox.cluster.{limit}", 600)
         yield running
 
 

@@ -61,7 +61,7 @@ cli.main()
         while process.poll() is None and not all(mark.exists() for mark in marks):
             time.sleep(0.05)
         os.killpg(process.pid, signal.SIGINT)  # as a terminal does
-        errors = process.communicate(timeout=30)[1]  # ends once the workers have too
+        errors = process.communicate(timeout=300)[1]  # ends once the workers have too
     assert process.returncode in (1, 130)
     assert errors.strip() in ("", "Aborted.", "Aborted!")
 

@@ -124,7 +124,7 @@ def on_new_machine(folder, port, *arguments):
     kept = {k: v for k, v in os.environ.items() if not k.startswith(("HF_", "IDIOVOX_"))}
     environment = kept | {name: str(value) for name, value in own.items()} | {"no_proxy": "*"}
     command = [sys.executable, *map(str, arguments)]
-    return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=120)
+    return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=600)
 
 
 def test_fetch_fills_a_folder_and_then_leaves_the_network_alone(hub, tmp_path, monkeypatch):

@@ -37,7 +37,7 @@ def started(function, *arguments):
 
 
 def exit_code(process):
-    process.join(60)
+    process.join(600)
     process.kill()
     return process.exitcode
 

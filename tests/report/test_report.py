@@ -28,6 +28,11 @@ def case(examples, tmp_path_factory):
     return files, evidence, folder / "case.html"
 
 
+def without_audio(page):
+    """Base 64 may spell any word."""
+    return re.sub(r"base64,[\w+/=]+", "", page)
+
+
 def test_it_holds_the_result_and_what_is_needed_to_repeat_it(case):
     files, evidence, report = case
     page = report.read_text("utf-8")
@@ -37,7 +42,7 @@ def test_it_holds_the_result_and_what_is_needed_to_repeat_it(case):
     assert "time=2-" in page
     for file in (*files, files[0].with_suffix(".txt"), DEFAULT_MODEL):
         assert hashlib.sha256(file.read_bytes()).hexdigest() in page
-    assert not re.search(r"https?:|<script|\bnan\b", page)
+    assert not re.search(r"https?:|<script|\bnan\b", without_audio(page))
     assert os.name == "nt" or report.stat().st_mode & 0o777 == 0o600
 
 
@@ -70,6 +75,20 @@ def test_no_score_transcripts_and_arrays_have_reports_too(model, examples, tmp_p
     idiovox.compare(examples / "anna-1.txt", examples / "anna-2.txt", model=model, report=report)
     assert "a transcript alone" in (page := report.read_text("utf-8"))
     assert 'aria-label="Tippett plot"' not in page
+
+
+def test_where_style_abstains_the_habits_of_voice_add_up(model, examples, tmp_path):
+    backwards = read_audio(examples / "anna-2.opus")[::-1, 0].copy(), 16000
+    report = tmp_path / "r.html"
+    evidence = idiovox.compare(
+        examples / "anna-1.opus", backwards, transcript_b="none", report=report
+    )
+    systems = {reason.system for reason in evidence.reasons} - {None}
+    assert {model.recipe.systems[name].answer for name in systems} == {"voice"}
+    total = sum(reason.log10_lr for reason in evidence.reasons)
+    assert total == pytest.approx(evidence.log10_lr["overall"], abs=0.01)
+    assert "sound like English" in (page := without_audio(report.read_text("utf-8")))
+    assert not re.search(r"\bnan\b", page)
 
 
 def test_in_a_browser(case):

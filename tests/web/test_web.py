@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from browsing import chromium, overflows, set_width
+from browsing import chromium, overflows, set_width, wait
 
 import idiovox
 from idiovox.errors import SetupError
@@ -21,6 +21,8 @@ from idiovox.web.app import create_app
 from idiovox.web.server import local_server
 
 OWN = {"Host": "127.0.0.1:8000", "Origin": "http://127.0.0.1:8000", "Authorization": "Bearer key"}
+REPORT_IS_LOADED = """const page = document.getElementById("report").contentDocument;
+return page.readyState == "complete" && Boolean(page.querySelector(".result"))"""
 
 
 @pytest.fixture
@@ -129,29 +131,26 @@ def test_in_a_browser(server, examples, tmp_path, monkeypatch):
     anna = examples / "anna-1.opus"
     odd = Path(shutil.copy(examples / "anna-2.opus", tmp_path / "&lt;b&gt; {{1+1}}.opus"))
     with chromium(tmp_path) as browser:
-        from selenium.webdriver import ActionChains
-        from selenium.webdriver.support.wait import WebDriverWait
+        from selenium.webdriver import ActionChains, Keys
 
         def find(selector):
             return browser.find_element("css selector", selector)
-
-        def wait(condition):
-            WebDriverWait(browser, 120, 0.1).until(lambda _: condition())
 
         browser.get(server.address)
         assert not find("#compare").is_enabled()
         find("#A .file").send_keys(f"{anna}\n{anna.with_suffix('.txt')}")
         find("#B .file").send_keys(str(odd))
-        wait(lambda: all(find(f"#{side} .message").text.endswith(" s") for side in "AB"))
+        wait(browser, lambda: all(find(f"#{side} .message").text.endswith(" s") for side in "AB"))
         assert find("#B .name").text == odd.name
         drag = ActionChains(browser).move_to_element_with_offset(find("#B canvas"), -150, 0)
         drag.click_and_hold().move_by_offset(300, 0).release().perform()
         span = find("#B .time").get_attribute("value")
         find("#recognise").click()
         find("#compare").click()
-        wait(find("#save").is_displayed)
-        find("#save").click()
-        wait((saved := tmp_path / "comparison.html").exists)
+        wait(browser, lambda: browser.execute_script(REPORT_IS_LOADED))
+        find("#save").send_keys(Keys.ENTER)  # a click could miss, as the page is scrolling
+        saved = tmp_path / "comparison.html"
+        wait(browser, lambda: saved.exists() and b"</html>" in saved.read_bytes())
         set_width(browser, 340)
         assert not overflows(browser)
         browser.switch_to.frame(find("#report"))
