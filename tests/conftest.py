@@ -4,7 +4,6 @@ from types import SimpleNamespace
 
 import pytest
 from hypothesis import HealthCheck, settings
-from threadpoolctl import threadpool_limits
 
 from idiovox.cli import main
 from idiovox.model.core import Model
@@ -20,13 +19,6 @@ settings.load_profile("untimed")
 def _own_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("IDIOVOX_CACHE", str(tmp_path_factory.mktemp("cache")))
-        yield
-
-
-@pytest.fixture(scope="session", autouse=True)
-def _one_blas_thread():
-    """As in a batch. With more, the last digit of a ratio would depend on the number of cores."""
-    with threadpool_limits(1, "blas"):
         yield
 
 

@@ -10,12 +10,13 @@ import pytest
 from made_up_corpus import small_model
 from mortal import check_only_poison_is_lost, worker_id
 from synthetic import synthetic_analysis
+from threadpoolctl import threadpool_limits
 
 from idiovox import parallel
 from idiovox.errors import SetupError
 from idiovox.model import batch
 from idiovox.model.sides import run_batch
-from idiovox.recording import Trial
+from idiovox.recording import Recording, Trial
 
 
 @pytest.mark.parametrize("killer", ["once", "poison"])
@@ -33,6 +34,23 @@ def test_workers_start_only_for_what_is_not_cached():
     assert os.getpid() not in run_batch(worker_id, work, "Analysing", 2, None)
     assert set(run_batch(worker_id, work, "Analysing", 2, None)) == {os.getpid()}
     assert run_batch(worker_id, [*work, (4,)], "Analysing", 2, None)[-1] != os.getpid()
+
+
+def test_reused_workers_follow_the_callers_folder_and_settings(tmp_path, monkeypatch):
+    for name, limit in (("first", "9GB"), ("second", None)):
+        (tmp_path / name).mkdir()
+        monkeypatch.chdir(tmp_path / name)
+        monkeypatch.setenv("IDIOVOX_TEST", limit) if limit else monkeypatch.delenv("IDIOVOX_TEST")
+        assert parallel.run_all(os.getcwd, [()] * 4, "Asking", 2) == [str(tmp_path / name)] * 4
+        assert parallel.run_all(os.getenv, [("IDIOVOX_TEST",)] * 4, "Asking", 2) == [limit] * 4
+
+
+def test_profiles_do_not_depend_on_the_threads(model, examples):
+    analysis, found = model.analyse(Recording(examples / "anna-1.opus")), []
+    for threads in (1, 2):
+        with threadpool_limits(threads, "blas"):
+            found.append(model.speaker([analysis]).profiles)
+    np.testing.assert_equal(*found)
 
 
 def test_a_log_gets_plain_lines_on_long_work_only(monkeypatch, capsys):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from idiovox.errors import InputError
 from idiovox.formats.files import write_text
-from idiovox.inputs import ModelLike, PathLike, as_model, as_transcript
+from idiovox.inputs import ModelLike, PathLike, as_model, as_transcript, require_html
 from idiovox.model.sides import OnError
 from idiovox.studies.audit import Audit, run_audit
 
@@ -33,8 +33,7 @@ def audit(
     choice = as_transcript(transcript) if transcript else None
     if isinstance(choice, Path):
         raise InputError(f"{transcript}: a whole corpus takes only `recognise` or `none`")
-    if report and Path(report).suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"{report}: a report's name must end in .html")
+    require_html(report)
     lists = [trials] if isinstance(trials, str | os.PathLike) else trials
     result = run_audit(
         as_model(model),

@@ -8,7 +8,7 @@ from idiovox.errors import InputError
 from idiovox.evidence import Evidence
 from idiovox.formats.files import write_text
 from idiovox.frontend.source import fingerprint
-from idiovox.inputs import ModelLike, PathLike, RecordingLike, as_model, as_recording
+from idiovox.inputs import ModelLike, PathLike, RecordingLike, as_model, as_recording, require_html
 from idiovox.model.core import DEFAULT_MODEL, Model
 from idiovox.model.sides import run_batch
 from idiovox.recording import Recording
@@ -40,8 +40,7 @@ def compare_case(
     if any(isinstance(side, str | os.PathLike) or not len(side) for side in (known, questioned)):
         raise InputError("a case needs a list of known recordings and a list of questioned ones")
     sides = [[as_recording(each, transcript) for each in side] for side in (known, questioned)]
-    if report and Path(report).suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"{report}: a report's name must end in .html")
+    require_html(report)
     loaded = as_model(model)
     condition_rows(loaded.validation, conditions)  # refuse a wrong name before the slow part
 

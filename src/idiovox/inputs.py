@@ -68,6 +68,12 @@ def as_recording(
     return recording
 
 
+def require_html(report: PathLike | None) -> None:
+    """So that a slip of the hand can't write a report over a recording."""
+    if report and Path(report).suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"{report}: a report's name must end in .html")
+
+
 def as_entries(corpus: CorpusLike, transcript: str | None = None) -> list[Entry]:
     """A corpus; `transcript`, if given, overrides every recording's own."""
     if transcript is not None and isinstance(as_transcript(transcript), Path):

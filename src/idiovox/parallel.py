@@ -8,6 +8,8 @@ import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache, partial
+from pathlib import Path
 from typing import Any, TypeVar
 
 from idiovox.cluster import current_cluster
@@ -25,6 +27,21 @@ def threads() -> int:
     """How many threads a library may use here. Workers get their share through OMP_NUM_THREADS."""
     share = os.environ.get("OMP_NUM_THREADS", "")
     return int(share) if share.isdigit() and int(share) > 0 else os.cpu_count() or 1
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """BLAS rounds differently with more, and results must not depend on the cores or the jobs."""
+    with _thread_pools(len(sys.modules)).limit(limits=1, user_api="blas"):
+        yield
+
+
+@lru_cache(maxsize=1)
+def _thread_pools(imported_modules: int) -> Any:
+    """Finding the libraries is slow, and only an import can bring another."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
 
 
 def run_all(
@@ -55,7 +72,6 @@ def as_done(
     """Each job's number and result, in any order. To share memory, local workers are threads."""
     from joblib import cpu_count
     from joblib.externals.loky.process_executor import TerminatedWorkerError
-    from threadpoolctl import threadpool_limits
 
     cluster = current_cluster()
     workers = cluster.workers if cluster else max(1, min(jobs or cpu_count(), len(arguments)))
@@ -99,16 +115,28 @@ def as_done(
                             ) from error
                         yield number, on_death(*waiting.pop(number))
 
-    with threadpool_limits(1, "blas"):  # outermost, as threads would undo each other's limits
+    with one_blas_thread():  # outermost, as threads would undo each other's limits
         yield from with_progress(despite_deaths(), description, len(arguments))
 
 
 def _run_batch(function: Callable[..., T], batch: Batch) -> list[tuple[int, T]]:
-    """BLAS rounds differently with more threads, and results must not depend on the job count."""
-    from threadpoolctl import threadpool_limits
-
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         return [(number, function(*each)) for number, each in batch]
+
+
+def _run_as_caller(
+    folder: Path, settings: dict[str, str], function: Callable[..., T], batch: Batch
+) -> list[tuple[int, T]]:
+    """Workers outlive a call, and the caller may have moved or changed a setting since."""
+    os.chdir(folder)
+    for name in _settings().keys() - settings.keys():
+        del os.environ[name]
+    os.environ.update(settings)
+    return _run_batch(function, batch)
+
+
+def _settings() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if name.startswith("IDIOVOX_")}
 
 
 def _on_cores(
@@ -120,8 +148,9 @@ def _on_cores(
     warnings.filterwarnings("ignore", "A worker stopped while some jobs")
     backend = "threading" if share_memory else "loky"
     pool = Parallel(workers, backend, return_as="generator_unordered", batch_size=1)
+    run = _run_batch if share_memory else partial(_run_as_caller, Path.cwd(), _settings())
     with _deaf_to_interrupts():
-        return pool(delayed(_run_batch)(function, batch) for batch in batches)
+        return pool(delayed(run)(function, batch) for batch in batches)
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 import inspect
 import re
 from dataclasses import fields, is_dataclass
+from functools import cached_property
 from pkgutil import resolve_name
 
 import pytest
@@ -113,7 +114,7 @@ def test_each_class_has_its_fields_and_methods(name):
         is_internal = isinstance(value, classmethod) and name not in idiovox.__all__
         if member.startswith("_") or is_internal:
             continue
-        if isinstance(value, property):
+        if isinstance(value, property | cached_property):
             assert member in spans(text)
         elif inspect.isroutine(value):
             check_function(member, getattr(cls, member), text)

@@ -95,7 +95,9 @@ def read_scores(path: Path) -> ScoreTable:
         roles, score = _layout(first, f"{path}, line {number}")
         indices, names, rows = [score], ["score"], chain([(number, first)], rows)
     enroll, test, side = roles["enroll"], roles["test"], roles.get("side")
-    models, segments, sides, values = [], [], [], array("d")
+    models: list[str] = []
+    segments: list[str] = []
+    sides, values = [], array("d")
     for block, cells in in_blocks(rows):
         is_plain = side is None and len(cells) == len(first) and all(cells[enroll] + cells[test])
         if is_plain and (plain := _plain_numbers([cells[index] for index in indices])):

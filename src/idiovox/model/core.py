@@ -19,6 +19,7 @@ from idiovox.model.file import read_model, write_model
 from idiovox.model.speaker import Speaker, score_speakers
 from idiovox.model.validation import ValidationRecord
 from idiovox.model.verdict import limits, verdict
+from idiovox.parallel import one_blas_thread
 from idiovox.recipes import Recipe
 from idiovox.recording import Recording
 from idiovox.stored import stored
@@ -64,10 +65,12 @@ class Model:
         trials = self.trials(speakers, np.array([(0, other) for other in range(1, len(voices))]))
         return not (self.log_ratios(trials, cautious=False)["overall"] >= ONE_PERSON).all()
 
+    @one_blas_thread()
     def speaker(self, analyses: Sequence[Analysis]) -> Speaker:
         """Pool one speaker's analyses into what the systems score."""
         return Speaker.of(analyses, self.systems)
 
+    @one_blas_thread()
     def trials(self, speakers: Sequence[Speaker], pairs: np.ndarray) -> ScoredTrials:
         """Raw scores for (trials, 2) indices into `speakers`: enrolment, then test."""
         return score_speakers(self.systems, speakers, pairs)

@@ -6,14 +6,12 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple, TypeVar
 
-from threadpoolctl import threadpool_limits
-
 from idiovox.cluster import current_cluster
 from idiovox.errors import InputError
 from idiovox.formats.fields import listed
 from idiovox.frontend.cache import NotCachedError, cached_only
 from idiovox.frontend.pipeline import FrontEnd
-from idiovox.parallel import run_all
+from idiovox.parallel import one_blas_thread, run_all
 from idiovox.recording import Entry, Recording
 from idiovox.systems.base import Side
 
@@ -55,7 +53,7 @@ def run_batch(
 def _while_quick(function: Callable[..., T], arguments: Sequence[tuple[object, ...]]) -> list[T]:
     """The first results, for as long as they come from the cache and the rest look quick too."""
     results, costs = [], []
-    with suppress(NotCachedError), cached_only(), threadpool_limits(1, "blas"):
+    with suppress(NotCachedError), cached_only(), one_blas_thread():
         for each in arguments:
             start = time.process_time()
             results.append(function(*each))
