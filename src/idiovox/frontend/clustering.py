@@ -10,12 +10,12 @@ from idiovox.frontend.spectrum import HOP
 from idiovox.frontend.speech import WINDOW
 from idiovox.frontend.timbre import SHORTEST_PAUSE, STRETCH, pauses_before, timbre
 
-VERSION = 3  # raise it with any change here or to the tables of timbre
+VERSION = 4  # raise it with any change here or to the tables of timbre
 PIECE = 6  # phones at most; a piece has one voice
 CHANGE_COST, CHANGE_COST_AT_BREAK = 12, 6  # in phones that clearly have the other voice
 LEAST_PHONES = 25  # of a voice
 LEAST_SEPARATION = 125.0
-LEAST_DISTANCE = 60.0  # enough for a second voice where the segmentation network hears others
+LEAST_DISTANCE = 70.0  # enough for a second voice where the segmentation network hears others
 DRIFT = 0.5  # the variance of one person's mean over a long time, against that of a stretch
 ONE_STRETCH = 0.5  # a voice heard only once may be a retake, or a microphone that moved
 CONFIRMED = 0.5  # more separation where the segmentation network hears every change too

@@ -24,7 +24,7 @@ def sequence_codes(phones: np.ndarray) -> np.ndarray:
     """One number for each run of ORDER phones."""
     count = max(len(phones) - ORDER + 1, 0)
     digits = [phones[n : n + count].astype(np.int32) * len(PHONES) ** n for n in range(ORDER)]
-    return np.sum(digits, axis=0, dtype=np.int32)
+    return np.array(digits).sum(axis=0, dtype=np.int32)
 
 
 def spoken_sequences(phones: np.ndarray, bounds: np.ndarray) -> np.ndarray:
