@@ -106,3 +106,19 @@ def test_bad_arguments_get_one_message(run, arguments, message):
 def test_a_side_is_a_list():
     with pytest.raises(InputError, match="list"):
         compare_case("a.wav", ["b.wav"])
+
+
+def test_pooling_two_people_is_pointed_out(examples, tmp_path):
+    anna, again, beth = (examples / f"{name}.opus" for name in ("anna-1", "anna-2", "beth-1"))
+
+    def doubts(warnings):
+        return [each for each in warnings if "more than one speaker" in each]
+
+    (mixed,), (pure,) = (
+        compare_case(known, [anna]) for known in ([anna, beth, again], [anna, again])
+    )
+    assert "beth-1" in doubts(mixed.warnings)[0] and "anna" not in doubts(mixed.warnings)[0]
+    assert not doubts(pure.warnings)
+    library = idiovox.Library(tmp_path / "library")
+    assert not doubts(library.enroll("anna", anna).warnings)
+    assert doubts(library.enroll("anna", beth).warnings)

@@ -247,3 +247,26 @@ def test_an_interrupted_run_resumes_from_the_cache(run, examples, tmp_path, monk
     first, second, again, third = started
     assert second == again and len({first, second, third}) == 3
     assert len(list(tmp_path.glob("out/*.TextGrid"))) == 3 and not list(tmp_path.glob("out/*.bak"))
+
+
+def test_a_recording_on_both_sides_of_a_trial_is_pointed_out(examples, tmp_path):
+    rows = "".join(f"{n},{examples / n}.opus,{n[:4]}\n" for n in ("anna-1", "anna-2", "beth-1"))
+    (tmp_path / "corpus.csv").write_text(f"id,path,speaker\n{rows}")
+    (tmp_path / "trials").write_text("anna anna-2\nanna beth-1\nanna-1 anna-2\nbeth-1 beth-1\n")
+    notes = []
+    idiovox.score(tmp_path / "corpus.csv", trials=tmp_path / "trials", jobs=1, on_note=notes.append)
+    assert notes == ["2 of the trials have the same recording on both sides, and prove nothing"]
+
+
+def test_evaluate_counts_a_repeated_trial_once_and_notices_distances(run, tmp_path):
+    labels = {n: "nontarget" if n % 4 else "target" for n in range(40)}
+    (tmp_path / "trials").write_text("".join(f"a{n} b{n} {k}\n" for n, k in labels.items()) * 3)
+    (tmp_path / "scores").write_text("".join(f"a{n} b{n} {n % 4}\n" for n in labels))
+    result = run("evaluate", tmp_path / "scores", "--trials", tmp_path / "trials")
+    assert "10 target and 30 impostor" in result.out and "negate a distance" in result.err
+
+
+@pytest.mark.parametrize("given", [(16000, np.zeros(9)), [0.0, 0.1], None])
+def test_what_is_no_recording_gets_a_plain_error(given):
+    with pytest.raises(idiovox.InputError, match=r"\(samples, rate\) in that order"):
+        idiovox.analyze(given)

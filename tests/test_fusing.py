@@ -140,3 +140,11 @@ def test_missing_trials_are_named(tmp_path, key):
 def test_unfit_training_scores_are_refused(key, train, message):
     with pytest.raises(InputError, match=message):
         fuse([table("eval", raw_a=true_ratios(1))], train=train, trials=key)
+
+
+def test_systems_in_another_order_are_refused(key):
+    def tables(prefix):
+        return [table(prefix, score=true_ratios(1)), table(prefix, score=100 - true_ratios(2))]
+
+    with pytest.raises(InputError, match="same order"):
+        fuse(tables("eval")[::-1], train=tables("dev"), trials=key)

@@ -62,7 +62,8 @@ def test_a_log_gets_plain_lines_on_long_work_only(monkeypatch, capsys):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="signals a process group")
-def test_ctrl_c_stops_the_workers_without_a_traceback(tmp_path):
+@pytest.mark.parametrize("is_killed", [False, True])
+def test_workers_end_with_ctrl_c_and_with_their_parent(tmp_path, is_killed):
     marks = [tmp_path / "a", tmp_path / "b"]
     program = f"""
 import signal, mortal
@@ -78,10 +79,13 @@ cli.main()
     with subprocess.Popen(command, start_new_session=True, **options) as process:
         while process.poll() is None and not all(mark.exists() for mark in marks):
             time.sleep(0.05)
-        os.killpg(process.pid, signal.SIGINT)  # as a terminal does
+        if is_killed:
+            process.kill()
+        else:
+            os.killpg(process.pid, signal.SIGINT)  # as a terminal does
         errors = process.communicate(timeout=300)[1]  # ends once the workers have too
-    assert process.returncode in (1, 130)
-    assert errors.strip() in ("", "Aborted.", "Aborted!")
+    assert process.returncode in ((-signal.SIGKILL,) if is_killed else (1, 130))
+    assert is_killed or errors.strip() in ("", "Aborted.", "Aborted!")
 
 
 @pytest.mark.parametrize("raw", [False, True])

@@ -1,7 +1,7 @@
 """The Python interface. The command line only calls this."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -25,6 +25,7 @@ from idiovox.inputs import (
 )
 from idiovox.model import batch
 from idiovox.model.core import Model
+from idiovox.model.overlap import overlap_note
 from idiovox.model.sides import OnError, load_sides, require_labels
 from idiovox.model.training import train_model
 from idiovox.recipes import load_recipe
@@ -123,11 +124,12 @@ def score(
     jobs: int | None = None,
     cluster: str | None = None,
     on_error: OnError = None,
+    on_note: Callable[[str], None] = lambda note: None,
 ) -> ScoreTable:
     """Natural-log likelihood ratios for a trial list, or with `raw` each system's own score.
 
     `enrolments` is a file that lists each model's recordings, and `cluster` is the address of
-    a Dask scheduler.
+    a Dask scheduler. `on_note` is told of whatever makes the scores too good.
     """
     listed, loaded = read_trials(Path(trials)), as_model(model)
     members = read_models(Path(enrolments)) if enrolments else None
@@ -137,6 +139,10 @@ def score(
         groups, pairs = batch.resolve_trials(listed, known, tests)
     except InputError as error:
         raise InputError(f"{trials}: {error}") from error
+    if count := batch.count_self_comparisons(groups, pairs):
+        on_note(f"{count:,} of the trials have the same recording on both sides, and prove nothing")
+    if overlap := overlap_note(loaded, [entry for group in groups for entry in group]):
+        on_note(overlap)
     with on_cluster(cluster):
         speakers = batch.group_speakers(loaded, groups, jobs, on_error)
         return batch.score_table(loaded, listed, speakers, pairs, raw, jobs)
@@ -146,7 +152,7 @@ def evaluate(
     scores: ScoreTable | PathLike, *, trials: PathLike, plots: PathLike | None = None
 ) -> dict[str, dict[str, Any]]:
     """EER, DCF and Cllr with intervals, for each column. `plots` is a folder to draw in."""
-    listed = read_trials(Path(trials))
+    listed = list(dict.fromkeys(read_trials(Path(trials))))  # a repeat would narrow the intervals
     table = scores if isinstance(scores, ScoreTable) else read_scores(Path(scores))
     try:
         joined = join_trials(table, listed).columns

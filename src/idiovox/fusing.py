@@ -82,6 +82,11 @@ def fuse(
                 name += f"_{len(systems) + 1}"
             values = np.concatenate([known[column], new[column]])
             fitted = _calibrated(values, is_target, f"{ours[0]}, column {column}")
+            if _out_of_range(new[column], known[column]):
+                raise InputError(
+                    f"{theirs[0]}: most of its scores lie outside the range of {ours[0]}; "
+                    "list the same systems in the same order"
+                )
             fits.append(fitted[: len(is_target)])
             systems[name] = _steadied(fitted, values, is_target, column.startswith("llr_"))
 
@@ -125,6 +130,13 @@ def _columns(named: Named, trials: ScoreTable) -> dict[str, np.ndarray]:
     except InputError as error:
         raise InputError(f"{name}: {error}") from error
     return {"llr_overall": columns["llr_overall"]} if "llr_overall" in columns else columns
+
+
+def _out_of_range(scores: np.ndarray, training: np.ndarray) -> bool:
+    scores, training = scores[~np.isnan(scores)], training[~np.isnan(training)]
+    if min(len(scores), len(training)) < 2 * LEAST_TRIALS:
+        return False
+    return bool(np.mean((scores < training.min()) | (scores > training.max())) > 0.5)
 
 
 def _calibrated(scores: np.ndarray, is_target: np.ndarray, where: str) -> np.ndarray:

@@ -50,8 +50,13 @@ def as_recording(
     select: str | None = None,
     sample_rate: int | None = None,
 ) -> Recording:
-    if isinstance(given, tuple):
+    if isinstance(given, tuple) and len(given) == 2 and isinstance(given[0], np.ndarray):
         given, sample_rate = given
+    if not isinstance(given, str | os.PathLike | Recording | np.ndarray):
+        raise InputError(
+            "a recording is a path, a NumPy array, or (samples, rate) in that order, "
+            f"not this {type(given).__name__}"
+        )
     if isinstance(given, np.ndarray):
         if sample_rate is None:
             raise InputError("an array needs its rate: pass sample_rate, or (samples, rate)")

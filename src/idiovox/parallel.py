@@ -8,7 +8,7 @@ import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -125,14 +125,28 @@ def _run_batch(function: Callable[..., T], batch: Batch) -> list[tuple[int, T]]:
 
 
 def _run_as_caller(
-    folder: Path, settings: dict[str, str], function: Callable[..., T], batch: Batch
+    caller: int, folder: Path, settings: dict[str, str], function: Callable[..., T], batch: Batch
 ) -> list[tuple[int, T]]:
     """Workers outlive a call, and the caller may have moved or changed a setting since."""
+    _end_with(caller)
     os.chdir(folder)
     for name in _settings().keys() - settings.keys():
         del os.environ[name]
     os.environ.update(settings)
     return _run_batch(function, batch)
+
+
+@cache
+def _end_with(parent: int) -> None:
+    """A parent that is killed can't stop its workers, which would hold their memory for good."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(1)
+        os._exit(1)
+
+    if os.getppid() == parent:  # inside another pool, joblib runs the jobs in the caller itself
+        threading.Thread(target=watch, daemon=True).start()
 
 
 def _settings() -> dict[str, str]:
@@ -148,7 +162,11 @@ def _on_cores(
     warnings.filterwarnings("ignore", "A worker stopped while some jobs")
     backend = "threading" if share_memory else "loky"
     pool = Parallel(workers, backend, return_as="generator_unordered", batch_size=1)
-    run = _run_batch if share_memory else partial(_run_as_caller, Path.cwd(), _settings())
+    run = (
+        _run_batch
+        if share_memory
+        else partial(_run_as_caller, os.getpid(), Path.cwd(), _settings())
+    )
     with _deaf_to_interrupts():
         return pool(delayed(run)(function, batch) for batch in batches)
 

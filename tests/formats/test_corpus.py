@@ -56,7 +56,7 @@ def test_the_channel_column_selects_or_labels(write):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("id,file\na,a.wav", "'id' and 'path'"),
+        ("id,file\na,a.wav", "column named 'path'"),
         ("id,path\n", "no recordings"),
         ("id,path\na,a.wav\na,b.wav", "repeat: 'a'"),
         ("id,path\na,", "line 2: the path is empty"),

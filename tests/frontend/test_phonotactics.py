@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from synthetic import synthetic_analysis
 
 import idiovox
 from idiovox.formats.audio import read_audio
-from idiovox.frontend.music import without_music
+from idiovox.frontend import source
+from idiovox.frontend.music import music_spans
 from idiovox.frontend.phonotactics import foreign_share, spoken_sequences, total_weight
 from idiovox.phones import PHONE_INDEX
 from idiovox.recording import SAMPLE_RATE, Passage, Recording
@@ -56,29 +56,36 @@ def test_words_that_only_seem_to_fit_are_dropped(backwards, transcript):
     assert (analysis.transcript, len(analysis.words)) == ("none", 0)
 
 
-def wordless(analysis):
-    return replace(analysis, words=analysis.words[:0], phone_words=analysis.phone_words * 0 - 1)
+def notes(seconds):
+    """Three a second, with overtones."""
+    time = np.arange(seconds * SAMPLE_RATE) / SAMPLE_RATE
+    hertz = 196 * 2 ** (np.random.default_rng(0).integers(12, size=3 * seconds) / 12)
+    phase = 2 * np.pi * hertz[(3 * time).astype(int)].cumsum() / SAMPLE_RATE
+    return sum(0.05 / n * np.sin(n * phase) for n in range(1, 9)).astype(np.float32)
 
 
-def with_notes(analysis, first_phone):
-    """From that phone on, notes of 200 ms."""
-    frames = np.arange(analysis.bounds[first_phone, 0], len(analysis.pitch))
-    pitch = analysis.pitch.copy()
-    pitch[frames] = 220 * 2 ** (frames // 20 % 7 / 12)
-    return replace(analysis, pitch=pitch)
-
-
-def test_music_after_speech_is_left_out():
-    speech = wordless(synthetic_analysis(1, 0, 60))
-    phones, cut = speech.phones.copy(), len(speech.phones) // 2
-    phones[cut:] = np.random.default_rng(0).integers(8, size=len(phones) - cut)
-    rest = without_music(with_notes(replace(speech, phones=phones), cut))
-    assert len(rest.phones) == pytest.approx(cut, abs=80)
-    np.testing.assert_array_equal(rest.phones[: cut - 80], phones[: cut - 80])
-    assert rest.warnings[0].endswith("s of music was left out")
+@pytest.mark.parametrize("has_transcript", [False, True])
+def test_an_introduction_that_passes_for_speech_is_left_out(examples, monkeypatch, has_transcript):
+    monkeypatch.setattr(source, "detect_talkers", lambda x: np.ones(len(x) // 160, np.int8))
+    samples = np.concatenate([notes(15), read_audio(examples / "anna-1.opus")[:, 0]])
+    transcript = examples / "anna-1.txt" if has_transcript else "none"
+    analysis = idiovox.analyze((samples, SAMPLE_RATE), transcript=transcript)
+    assert 15 <= analysis.seconds(analysis.bounds[0, 0]) < 19
+    assert analysis.speech_seconds > 28
+    assert analysis.warnings[0].endswith("s of music was left out")
 
 
 def test_neither_flat_english_nor_another_language_is_music(examples, backwards):
-    flat = with_notes(idiovox.analyze(examples / "anna-1.opus", transcript="none"), 0)
-    assert without_music(flat) is flat
+    english = idiovox.analyze(examples / "anna-1.opus", transcript="none")
+    assert music_spans(replace(english, pitch=120.0 * (english.pitch > 0))) == ()
     assert not idiovox.analyze((backwards[0], SAMPLE_RATE), transcript="none").warnings
+
+
+def test_music_behind_both_speakers_is_no_likeness_of_voice(examples):
+    def over_music(name):
+        speech = read_audio(examples / f"{name}.opus")[: 25 * SAMPLE_RATE, 0]
+        return speech + notes(25) * speech.std() / notes(25).std() / 4, SAMPLE_RATE
+
+    evidence = idiovox.compare(over_music("anna-1"), over_music("anna-2"), transcript="none")
+    assert any("music or a tone behind" in each for each in evidence.warnings)
+    assert (evidence.log10_lr["cepstral"] or 0) <= 0

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from idiovox.analysis import Analysis
+from idiovox.frontend.music import notes_in_pauses
 from idiovox.frontend.phonotactics import foreign_share
 from idiovox.frontend.spectrum import BAND_MELS, to_mel
 
@@ -22,6 +23,7 @@ class Circumstances(NamedTuple):
     bass: float  # the same below 200 Hz
     share_in_words: float
     foreign_share: float
+    notes_in_pauses: float
     log_words: float
     has_fillers: float
 
@@ -36,7 +38,7 @@ def circumstances(analyses: Sequence[Analysis]) -> Circumstances:
     of_words = np.log(max(len(words), 1)), float(np.isin(words, FILLERS).sum() > 0.005 * len(words))
     spoken = [analysis for analysis in analyses if analysis.speech_seconds]
     if not spoken:
-        return Circumstances._make([np.nan, log_recordings, *[np.nan] * 5, *of_words])
+        return Circumstances._make([np.nan, log_recordings, *[np.nan] * 6, *of_words])
     seconds = [analysis.speech_seconds for analysis in spoken]
     quality = np.average([_quality(analysis) for analysis in spoken], axis=0, weights=seconds)
     return Circumstances._make([np.log(sum(seconds)), log_recordings, *quality, *of_words])
@@ -53,4 +55,5 @@ def _quality(analysis: Analysis) -> tuple[float, ...]:
 
     middle = band(400, 3000)
     treble, bass = band(4500, 7000) - middle, band(0, 200) - middle
-    return loud - quiet, treble, bass, analysis.share_in_words, foreign_share(analysis)
+    shares = analysis.share_in_words, foreign_share(analysis), notes_in_pauses(analysis)
+    return loud - quiet, treble, bass, *shares

@@ -20,6 +20,7 @@ ADDED_WEIGHT = 0.5
 CHANNEL_DOUBT = 0.3
 # The phone loop errs alike on both sides of a bad line, and few held-out trials are of that kind.
 WORDLESS_DOUBT = 0.3
+MUSIC_BEHIND = 0.1, 0.2  # shares of the pauses that hold notes, from no music to music for sure
 
 
 class Linear(NamedTuple):
@@ -150,10 +151,18 @@ class Backend:
 
 
 def _trust_in_likeness(trials: ScoredTrials, is_style: bool) -> np.ndarray:
-    """One text, or no words, can make strangers alike, but not unlike."""
+    """One text, no words, or music behind both can make strangers alike, but not unlike."""
     same_text = (2 * trials.shared_text).clip(max=1)
     fit = np.nan_to_num(trials.measures(["share_in_words"]).max(axis=(1, 2)), nan=1)
-    return (1 - WORDLESS_DOUBT * (1 - fit)) * (1 - same_text / (1 if is_style else 2))
+    trust = 1 - WORDLESS_DOUBT * (1 - fit)
+    if is_style:
+        return trust * (1 - same_text)
+    return trust * (1 - same_text / 2) * (1 - music_behind_both(trials))
+
+
+def music_behind_both(trials: ScoredTrials) -> np.ndarray:
+    shares = np.nan_to_num(trials.measures(["notes_in_pauses"])).min(axis=(1, 2))
+    return np.interp(shares, MUSIC_BEHIND, [0, 1])
 
 
 def _trust_in_language(foreign: np.ndarray, is_style: bool) -> np.ndarray:

@@ -71,30 +71,26 @@ def score(
 ) -> None:
     """Write natural-log likelihood ratios for a list of trials."""
     from idiovox.formats.scores import write_scores
-    from idiovox.inputs import as_entries, as_model
-    from idiovox.model.overlap import overlap_note
+    from idiovox.inputs import as_entries
 
     known, tests = as_entries(corpus), as_entries(test_corpus) if test_corpus else []
-    entries = known + tests
-    audio = (entry.recording.path for entry in entries)
+    audio = (entry.recording.path for entry in known + tests)
     spare_inputs(output, corpus, test_corpus, trials, model, enrolments, *audio)
-    loaded = as_model(model)
     with batch() as on_error:
         table = idiovox.score(
             known,
             tests,
             trials=trials,
-            model=loaded,
+            model=model,
             enrolments=enrolments,
             transcript=transcript,
             raw=raw,
             jobs=jobs,
             on_error=on_error,
+            on_note=note,
         )
         write_scores(output, table, layout)
         print(f"Wrote {len(table.enroll):,} trials to {output}", file=sys.stderr)
-        if overlap := overlap_note(loaded, entries):
-            note(overlap)
 
 
 @app.command()
@@ -110,6 +106,8 @@ def evaluate(
     if plots:
         print(f"Wrote det.png and tippett.png in {plots}", file=sys.stderr)
     counts = next(iter(results.values()))["counts"]
+    if backward := [name for name, each in results.items() if each["is_reversed"]]:
+        note(f"impostors score higher than targets in {', '.join(backward)}; negate a distance")
     if min(counts["targets"], counts["impostors"]) < LEAST_TRIALS:
         note(f"with under {LEAST_TRIALS} trials of a kind, the intervals are too narrow to trust")
 

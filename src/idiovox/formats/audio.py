@@ -98,7 +98,7 @@ def _decode(file: BinaryIO, name: str, share_held: float, warn: Warn) -> Iterato
         raise InputError(f"{name}: this is not an audio file, or it is damaged") from error
     with container:
         if not container.streams.audio:
-            raise InputError(f"{name}: the file holds no audio")
+            raise InputError(f"{name}: the file holds no audio, or lacks a header")
         stream = container.streams.audio[0]
         if stream.codec_context is None:
             raise InputError(f"{name}: its audio coding is unknown; convert it to WAV")

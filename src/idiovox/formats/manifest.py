@@ -66,7 +66,7 @@ def _read_rows(path: Path) -> dict[int, dict[str, str]]:
     text = read_text(path)
     heading = _PATH_HEADING.search(text)
     if not heading:
-        raise InputError(f"{path}: a manifest needs a header row with the columns 'id' and 'path'")
+        raise InputError(f"{path}: a manifest needs a header row with a column named 'path'")
     above = text.count("\n", 0, heading.start())
     table = text.split("\n", above)[-1]
     delimiter = max(",;\t|", key=table.partition("\n")[0].count)

@@ -1,47 +1,85 @@
 """Leaving out music, which the speech detector often takes for speech."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from idiovox.analysis import FRAME_RATE, Analysis
 from idiovox.frontend.phonotactics import ENGLISH, spoken_sequences, total_weight
+from idiovox.frontend.speech import sums_around, widened
+from idiovox.frontend.voices import turns_of
+from idiovox.recording import Span
 from idiovox.spans import subtract
 
-BLOCK = 80  # phones that are judged together, about 7 s
-LEAST_PHONES = 20
 LAG, STEADY_CHANGE = 3, 0.006  # a held note moves by under a tenth of a semitone in 30 ms
 MOST_STEADY_SHARE = 0.35  # of voiced frames; speech has about 0.13, and music 0.7
+LEAST_VOICED_SHARE = 0.2
+REACH = 3 * FRAME_RATE  # over which steadiness is judged, either way
+MARGIN = FRAME_RATE
+LEAST_FRAMES = 20
+MONOTONE_SHARE = 0.8  # of the phones; above it, they are first judged all together
+LEAST_MENTIONED_SECONDS = 2
+BLOCK = 80  # phones whose sound is judged together, about 7 s
+LEAST_SEQUENCES, LEAST_KINDS = 30, 20  # of phones, for a block to show that it is English
+LONGEST_PAUSE, LEAST_PAUSING = 150, 30  # frames
 
 
-def without_music(analysis: Analysis) -> Analysis:
-    """Less the stretches that have no words, hold their notes, and don't sound like English.
+def may_hold_music(pitch: np.ndarray, speech: np.ndarray) -> bool:
+    """Whether any detected speech lies among held notes. It spares most recordings the search."""
+    return bool((speech & _among_notes(pitch)).sum() > LEAST_FRAMES)
+
+
+def music_spans(wordless: Analysis) -> tuple[Span, ...]:
+    """Where the phone loop's phones lie among held notes, and don't sound like English.
 
     A disguise may flatten the pitch of speech, so steadiness alone doesn't decide.
     """
-    loose = np.flatnonzero(analysis.phone_words < 0)
-    if len(loose) < LEAST_PHONES:
+    middles = wordless.bounds[:, [0, 3]].sum(axis=1) // 2
+    is_music = widened(_among_notes(wordless.pitch), MARGIN)[middles]
+    suspects = np.flatnonzero(is_music)
+    if len(suspects) > MONOTONE_SHARE * len(middles) and _is_english(wordless, suspects):
+        return ()
+    for block in np.array_split(suspects, max(1, len(suspects) // BLOCK)):
+        is_music[block] = not _is_english(wordless, block)
+    return tuple(turns_of(wordless.seconds(wordless.bounds[:, [0, 3]]), is_music))
+
+
+def without_music(analysis: Analysis, music: Sequence[Span]) -> Analysis:
+    if not music:
         return analysis
-    is_music = np.zeros(len(analysis.phones), bool)
-    for block in np.array_split(loose, max(1, len(loose) // BLOCK)):
-        is_music[block] = _is_music(analysis, block)
-    if not is_music.any():
-        return analysis
-    spans = analysis.seconds(analysis.bounds[is_music][:, [0, 3]]).tolist()
-    rest = analysis.crop(subtract([(0, math.inf)], map(tuple, spans)))
-    seconds = analysis.durations[is_music].sum() / FRAME_RATE
+    rest = analysis.crop(subtract([(0, math.inf)], music))
+    if (seconds := sum(end - start for start, end in music)) < LEAST_MENTIONED_SECONDS:
+        return rest
     return replace(rest, warnings=(*rest.warnings, f"{seconds:.0f} s of music was left out"))
 
 
-def _is_music(analysis: Analysis, block: np.ndarray) -> bool:
-    bounds = analysis.bounds[block]
-    codes = spoken_sequences(analysis.phones[block], bounds)
-    # A repeated figure may happen to spell a word, so each sequence counts once.
-    if total_weight(np.unique(codes)) > ENGLISH * len(codes):
+def notes_in_pauses(analysis: Analysis) -> float:
+    """The share of the short pauses that a held note fills: 0.5 over music, and else under 0.07."""
+    ends, starts = analysis.bounds[:-1, 3], analysis.bounds[1:, 0]
+    short = (starts - ends <= LONGEST_PAUSE) & (np.diff(analysis.phone_turns) == 0)
+    held = np.append(0, _held_notes(analysis.pitch)[1].cumsum())
+    return (held[starts] - held[ends])[short].sum() / max(
+        (starts - ends)[short].sum(), LEAST_PAUSING
+    )
+
+
+def _held_notes(pitch: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The frames that stay voiced, and those of them that hold their pitch."""
+    later = np.append(pitch[LAG:], np.zeros(LAG, pitch.dtype))[: len(pitch)]
+    voiced = (pitch > 0) & (later > 0)
+    return voiced, voiced & (np.abs(later - pitch) < STEADY_CHANGE * pitch)
+
+
+def _among_notes(pitch: np.ndarray) -> np.ndarray:
+    voiced, held = (sums_around(each, REACH) for each in _held_notes(pitch))
+    return held > MOST_STEADY_SHARE * voiced.clip(LEAST_VOICED_SHARE * 2 * REACH)
+
+
+def _is_english(analysis: Analysis, block: np.ndarray) -> bool:
+    if len(np.unique(analysis.phones[block])) < LEAST_KINDS:
         return False
-    frames = np.concatenate([np.arange(start, end) for start, end in bounds[:, [0, 3]]])
-    now, later = analysis.pitch[frames], analysis.pitch.take(frames + LAG, mode="clip")
-    voiced = (now > 0) & (later > 0)
-    steady = np.abs(np.log(later[voiced] / now[voiced])) < STEADY_CHANGE
-    return bool(steady.sum() > MOST_STEADY_SHARE * max(voiced.sum(), 10))
+    codes = spoken_sequences(analysis.phones[block], analysis.bounds[block])
+    # A repeated figure may happen to spell a word, so each sequence counts once.
+    return total_weight(np.unique(codes)) > ENGLISH * max(len(codes), LEAST_SEQUENCES)

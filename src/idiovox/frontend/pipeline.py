@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -16,10 +16,11 @@ from idiovox.formats.transcript import is_transcript, read_transcript, transcrip
 from idiovox.frontend.embedders import Embedder
 from idiovox.frontend.heard import Heard
 from idiovox.frontend.labels import words_alone
-from idiovox.frontend.music import without_music
+from idiovox.frontend.music import may_hold_music, music_spans, without_music
 from idiovox.frontend.phonotactics import foreign_share, has_doubtful_words
 from idiovox.frontend.recognise import DEFAULT_RECOGNISER, recognise
 from idiovox.frontend.source import Source
+from idiovox.frontend.speech import frames_within
 from idiovox.recording import Passage, Recording, Selection, Span
 from idiovox.stored import stored
 
@@ -93,11 +94,23 @@ class FrontEnd:
         if marked:
             analysis = aligned(self._marked_alignment(source, marked, start, stop))
             return Heard(source, analysis, passages, self.embedders)
-        analysis = aligned(self._alignment(source, passages, start, stop))
+
+        @cache
+        def wordless() -> Analysis:
+            return aligned(self._alignment(source, [], start, stop))
+
+        speech = source.talkers[start:stop] > 0
+        music = (
+            music_spans(wordless()) if may_hold_music(tracks["pitch"][start:stop], speech) else ()
+        )
+        analysis = aligned(
+            self._alignment(source, passages, start, stop, music if passages else ())
+        )
+        analysis = without_music(analysis, music)
         if has_doubtful_words(analysis):
-            wordless = aligned(self._alignment(source, [], start, stop))
-            analysis = wordless if foreign_share(wordless) > 0.5 else analysis
-        return Heard(source, without_music(analysis), passages, self.embedders)
+            phones_alone = without_music(wordless(), music)
+            analysis = phones_alone if foreign_share(phones_alone) > 0.5 else analysis
+        return Heard(source, analysis, passages, self.embedders)
 
     def _transcript(
         self, source: Source, spans: Sequence[Span] | None
@@ -127,8 +140,7 @@ class FrontEnd:
         def compute() -> Arrays:
             speech = source.talkers > 0
             if spans:
-                middles = (np.arange(len(speech)) + 0.5) / FRAME_RATE
-                speech &= np.searchsorted(np.ravel(spans), middles) % 2 == 1
+                speech &= frames_within(spans, len(speech))
             heard = recognise(source.samples, speech, source.tracks["energy"], self.recogniser)
             return {"passages": text_array(json.dumps([(each.text, each.span) for each in heard]))}
 
@@ -137,17 +149,33 @@ class FrontEnd:
         return [Passage(text, tuple(span)) for text, span in heard]
 
     def _alignment(
-        self, source: Source, passages: Sequence[Passage], start: int, stop: int
+        self,
+        source: Source,
+        passages: Sequence[Passage],
+        start: int,
+        stop: int,
+        music: Sequence[Span] = (),
     ) -> Arrays:
+        """Any phone fits music about as well as any other, so words must be kept out of it."""
+
         def compute() -> Arrays:
             from idiovox.frontend.align import align
 
-            spectrum, speech = source.tracks["spectrum"][start:stop], source.talkers[start:stop] > 0
+            spectrum = source.tracks["spectrum"][start:stop]
+            speech = ((source.talkers > 0) & ~frames_within(music, len(source.talkers)))[start:stop]
             words, phones, means = align(self.aligner.tobytes(), spectrum, speech, passages, start)
             return {"words": text_array(" ".join(words)), "phones": phones, "articulation": means}
 
         text = [(passage.text, passage.span) for passage in passages]
-        inputs = (ALIGNMENT_VERSION, source.identity, self._aligner_digest, text, start, stop)
+        inputs = (
+            ALIGNMENT_VERSION,
+            source.identity,
+            self._aligner_digest,
+            text,
+            start,
+            stop,
+            *music,
+        )
         return source.cache.get("alignment", inputs, compute)
 
     def _marked_alignment(

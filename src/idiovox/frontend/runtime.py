@@ -42,7 +42,8 @@ def session(network: Path | bytes) -> Any:
             raise
         # In Hugging Face's cache the name is a link, and removing that alone would keep the damage.
         raise SetupError(
-            f"{network.resolve()}: this network is damaged; remove it and run `idiovox fetch`"
+            f"{network.resolve()}: this network is damaged; remove it and run `idiovox fetch`, "
+            "with `-o FOLDER` if it lies in a folder of models"
         ) from error
 
 

@@ -1,10 +1,13 @@
 """Speech detection with pyannote's segmentation network."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
+from idiovox.analysis import FRAME_RATE
 from idiovox.frontend.runtime import fetch, session
 from idiovox.frontend.spectrum import HOP
-from idiovox.recording import SAMPLE_RATE
+from idiovox.recording import SAMPLE_RATE, Span
 
 NETWORK = ("onnx-community/pyannote-segmentation-3.0", "onnx/model.onnx")
 WINDOW = 10 * SAMPLE_RATE
@@ -35,6 +38,15 @@ def runs(mask: np.ndarray) -> np.ndarray:
     return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
 
 
+def frames_within(spans: Sequence[Span], count: int) -> np.ndarray:
+    return np.searchsorted(np.ravel(spans), (np.arange(count) + 0.5) / FRAME_RATE) % 2 == 1
+
+
+def sums_around(values: np.ndarray, frames: int) -> np.ndarray:
+    """For each frame, the sum from `frames` before it to as many after."""
+    total = np.pad(values, (frames + 1, frames)).cumsum()
+    return total[2 * frames + 1 :] - total[: len(values)]
+
+
 def widened(mask: np.ndarray, frames: int) -> np.ndarray:
-    total = np.pad(mask, (frames + 1, frames)).cumsum()
-    return total[2 * frames + 1 :] > total[: len(mask)]
+    return sums_around(mask, frames) > 0

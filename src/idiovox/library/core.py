@@ -20,6 +20,7 @@ from idiovox.library.open_set import Identification
 from idiovox.library.shortlist import ranked
 from idiovox.library.speech import Speech, erase_cached, is_partial, without_others
 from idiovox.model.copies import is_copy
+from idiovox.model.pooling import pooling_doubts
 from idiovox.model.speaker import LEAST_SPEECH_SECONDS, Speaker, has_enough
 from idiovox.recording import Recording
 from idiovox.report.finding import Exhibit, Finding, Party
@@ -103,6 +104,8 @@ class Library:
                 # Removing the speaker would never find the analysis of a copy that was passed over.
                 held = {digest for (digest,) in db.execute("SELECT source_digest FROM recordings")}
                 erase_cached({offer.source_digest for offer in offers} - held)
+        if added:
+            warnings += pooling_doubts(derived.model, [e.recording.name for e in own], analyses)
         if not has_enough(analyses):
             warnings.append(f"{name} needs {LEAST_SPEECH_SECONDS:g} s of speech to be scored")
         return Enrolment(**vars(totals), added=tuple(added), warnings=tuple(warnings))

@@ -60,6 +60,15 @@ def resolve_trials(
     return list(groups), np.array(columns, int).T
 
 
+def count_self_comparisons(groups: Sequence[Sequence[Entry]], pairs: np.ndarray) -> int:
+    """How many trials have one and the same recording on both sides."""
+    parts = [{(e.recording.path, e.recording.selection) for e in group} for group in groups]
+    return sum(
+        not parts[first].isdisjoint(parts[second])
+        for first, second in zip(*pairs.T.tolist(), strict=True)
+    )
+
+
 def score_groups(
     model: Model,
     groups: Sequence[Sequence[Entry]],

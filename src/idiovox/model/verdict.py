@@ -6,7 +6,7 @@ import numpy as np
 
 from idiovox.analysis import Analysis
 from idiovox.backend.circumstances import Circumstances
-from idiovox.backend.combination import Backend
+from idiovox.backend.combination import Backend, music_behind_both
 from idiovox.backend.trials import ScoredTrials
 from idiovox.evidence import verbal
 from idiovox.model.copies import is_copy
@@ -28,7 +28,9 @@ def verdict(
     limited_by: Sequence[str],
 ) -> str:
     if log10_lr is not None and COPY in limited_by:
-        return f"no evidence: {COPY}, which by itself gives {verbal(log10_lr)}"
+        return (
+            f"no evidence: {COPY}; two separate recordings this alike would give {verbal(log10_lr)}"
+        )
     if log10_lr is not None:
         return verbal(log10_lr)
     for name, analyses in sides:
@@ -59,7 +61,7 @@ def limits(
     first, second = known = [Circumstances(*row) for row in trials.circumstances[0]]
     for (name, _), each in zip(sides, known, strict=True):
         if (seconds := np.exp(each.log_seconds)) < LITTLE_SPEECH_SECONDS:
-            yield f"{name}: little speech ({seconds:.0f} s)"
+            yield f"{name}: little speech ({int(seconds)} s)"
         if each.clarity < NOISY_CLARITY:
             yield f"{name}: noise or echo"
         if each.treble < NARROW_TREBLE:
@@ -75,6 +77,8 @@ def limits(
         yield "the recordings differ in bandwidth or noise"
     if any(each.shared_channel(trials)[0] > 0.2 for each in backend.calibrations.values()):
         yield "both seem to share a line, room or processing, so similarity was discounted"
+    if music_behind_both(trials)[0] > 0.2:
+        yield "both have music or a tone behind the speech, so similarity of voice was discounted"
     strange = [
         name
         for name, each in backend.calibrations.items()

@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 from idiovox.analysis import Analysis
 from idiovox.evidence import Evidence, Reason
 from idiovox.model.core import Model
+from idiovox.model.pooling import pooling_doubts
 from idiovox.model.speaker import Speaker
 from idiovox.recording import Recording
 from idiovox.report.measures import Likeness, Measure, Measures
@@ -31,10 +32,13 @@ class Party:
 
     exhibits: tuple[Exhibit, ...]
     speaker: Speaker
+    doubts: tuple[str, ...] = ()  # that they do
 
     @classmethod
     def of(cls, model: Model, exhibits: Sequence[Exhibit]) -> Self:
-        return cls(tuple(exhibits), model.speaker([each.analysis for each in exhibits]))
+        analyses = [each.analysis for each in exhibits]
+        doubts = pooling_doubts(model, [each.recording.name for each in exhibits], analyses)
+        return cls(tuple(exhibits), model.speaker(analyses), tuple(doubts))
 
     @property
     def label(self) -> str:
@@ -65,11 +69,12 @@ class Finding:
 
     def without_reasons(self) -> Evidence:
         parties = self.known, self.questioned
-        return self.model.weigh(
+        found = self.model.weigh(
             [p.recordings for p in parties],
             [p.analyses for p in parties],
             [p.speaker for p in parties],
         )
+        return replace(found, warnings=self.known.doubts + self.questioned.doubts + found.warnings)
 
     @cached_property
     def parts(self) -> list[Reason]:

@@ -18,7 +18,8 @@ def evaluate(
     """JSON-ready figures for each column of natural-log likelihood ratios, one a trial.
 
     Beside the figures of a `Scorecard` stand their 95% `intervals`, the share of `abstentions`,
-    `counts`, and `impostors_at_100`: the share of impostor trials given a ratio of 100 or more.
+    `counts`, `is_reversed`, and `impostors_at_100`: the share of impostor trials given a ratio of
+    100 or more.
     """
     is_target = labels_of(trials)
     pairs = speakers_of(trials)
@@ -36,9 +37,16 @@ def evaluate(
             "intervals": {figure: list(interval) for figure, interval in intervals.items()},
             "abstentions": float(np.isnan(llrs).mean()),
             "impostors_at_100": float(np.mean(llrs[~is_target] >= np.log(STRONG_RATIO))),
+            "is_reversed": _is_reversed(llrs, is_target),
             "counts": dict(counts),
         }
     return results
+
+
+def _is_reversed(llrs: np.ndarray, is_target: np.ndarray) -> bool:
+    """Whether most targets lie below most impostors."""
+    same, different = (llrs[kind & ~np.isnan(llrs)] for kind in (is_target, ~is_target))
+    return bool(len(same) and len(different) and np.median(same) < np.percentile(different, 25))
 
 
 def labels_of(trials: Sequence[Trial]) -> np.ndarray:

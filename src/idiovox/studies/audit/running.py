@@ -50,6 +50,8 @@ def run_audit(
         notes.append(note)
     if not has_sessions(everyone):
         notes.append("no speaker has two sessions, so the room and microphone may do the linking")
+    if not given and not any(each.sex for each in originals):
+        notes.append("no speaker's sex is given, so it may do part of the linking")
 
     failures: set[str] = set()
 
