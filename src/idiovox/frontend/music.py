@@ -7,7 +7,6 @@ from dataclasses import replace
 import numpy as np
 
 from idiovox.analysis import FRAME_RATE, Analysis
-from idiovox.frontend.phonotactics import ENGLISH, spoken_sequences, total_weight
 from idiovox.frontend.speech import sums_around, widened
 from idiovox.frontend.voices import turns_of
 from idiovox.recording import Span
@@ -19,10 +18,9 @@ LEAST_VOICED_SHARE = 0.2
 REACH = 3 * FRAME_RATE  # over which steadiness is judged, either way
 MARGIN = FRAME_RATE
 LEAST_FRAMES = 20
-MONOTONE_SHARE = 0.8  # of the phones; above it, they are first judged all together
+NEIGHBOURS = 20  # phones either way
+LEAST_SPREAD = 1.5  # of the aligner's last layer; speech has about 2, and music 1.1
 LEAST_MENTIONED_SECONDS = 2
-BLOCK = 80  # phones whose sound is judged together, about 7 s
-LEAST_SEQUENCES, LEAST_KINDS = 30, 20  # of phones, for a block to show that it is English
 LONGEST_PAUSE, LEAST_PAUSING = 150, 30  # frames
 
 
@@ -32,17 +30,14 @@ def may_hold_music(pitch: np.ndarray, speech: np.ndarray) -> bool:
 
 
 def music_spans(wordless: Analysis) -> tuple[Span, ...]:
-    """Where the phone loop's phones lie among held notes, and don't sound like English.
+    """Where the phone loop's phones lie among held notes, and the aligner can't tell them apart.
 
-    A disguise may flatten the pitch of speech, so steadiness alone doesn't decide.
+    A vocoder or a disguise may flatten the pitch of speech, so steadiness alone doesn't decide.
     """
     middles = wordless.bounds[:, [0, 3]].sum(axis=1) // 2
     is_music = widened(_among_notes(wordless.pitch), MARGIN)[middles]
-    suspects = np.flatnonzero(is_music)
-    if len(suspects) > MONOTONE_SHARE * len(middles) and _is_english(wordless, suspects):
-        return ()
-    for block in np.array_split(suspects, max(1, len(suspects) // BLOCK)):
-        is_music[block] = not _is_english(wordless, block)
+    is_blurred = _local_spread(wordless.articulation[is_music]) < LEAST_SPREAD
+    is_music[is_music] = widened(is_blurred, NEIGHBOURS)
     return tuple(turns_of(wordless.seconds(wordless.bounds[:, [0, 3]]), is_music))
 
 
@@ -77,9 +72,9 @@ def _among_notes(pitch: np.ndarray) -> np.ndarray:
     return held > MOST_STEADY_SHARE * voiced.clip(LEAST_VOICED_SHARE * 2 * REACH)
 
 
-def _is_english(analysis: Analysis, block: np.ndarray) -> bool:
-    if len(np.unique(analysis.phones[block])) < LEAST_KINDS:
-        return False
-    codes = spoken_sequences(analysis.phones[block], analysis.bounds[block])
-    # A repeated figure may happen to spell a word, so each sequence counts once.
-    return total_weight(np.unique(codes)) > ENGLISH * max(len(codes), LEAST_SEQUENCES)
+def _local_spread(rows: np.ndarray) -> np.ndarray:
+    """The mean standard deviation of the columns, around each row."""
+    values = rows.astype(float)
+    counts = sums_around(np.ones(len(values)), NEIGHBOURS)[:, None]
+    means, squares = (sums_around(each, NEIGHBOURS) / counts for each in (values, values**2))
+    return np.sqrt((squares - means**2).clip(0)).mean(axis=1)

@@ -44,7 +44,7 @@ def frames_within(spans: Sequence[Span], count: int) -> np.ndarray:
 
 def sums_around(values: np.ndarray, frames: int) -> np.ndarray:
     """For each frame, the sum from `frames` before it to as many after."""
-    total = np.pad(values, (frames + 1, frames)).cumsum()
+    total = np.pad(values, [(frames + 1, frames)] + [(0, 0)] * (values.ndim - 1)).cumsum(axis=0)
     return total[2 * frames + 1 :] - total[: len(values)]
 
 
