@@ -30,6 +30,8 @@ NOT_RUN = {
     "python benchmarks/paper_protocol.py": "it needs the corpora",
     "idiovox experiment all protocol/": "it needs that protocol, and hours",
     "dask ": "its port may be taken, so --cluster gets a scheduler inside this process",
+    "apt-get download": "it fetches hundreds of megabytes for a benchmark",
+    "for each in *.deb": "it unpacks them",
     "Recording ──frontend──▶": "a diagram",
 }
 EXACT = "README.md"  # elsewhere, a number that is shown stands for any number
