@@ -162,11 +162,8 @@ def _on_cores(
     warnings.filterwarnings("ignore", "A worker stopped while some jobs")
     backend = "threading" if share_memory else "loky"
     pool = Parallel(workers, backend, return_as="generator_unordered", batch_size=1)
-    run = (
-        _run_batch
-        if share_memory
-        else partial(_run_as_caller, os.getpid(), Path.cwd(), _settings())
-    )
+    as_caller = partial(_run_as_caller, os.getpid(), Path.cwd(), _settings())
+    run = _run_batch if share_memory else as_caller
     with _deaf_to_interrupts():
         return pool(delayed(run)(function, batch) for batch in batches)
 

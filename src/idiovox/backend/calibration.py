@@ -66,12 +66,9 @@ class Calibration:
 
         scored = ~np.isnan(held_out.trials.scores[system])
         trials, is_target = held_out.trials.take(scored), held_out.is_target[scored]
-        scores, novelty = (
-            trials.scores[system],
-            np.concatenate(trials.novelty[system].swapaxes(0, 1)),
-        )
+        scores, sides = trials.scores[system], trials.novelty[system].reshape(2 * scored.sum(), -1)
         caution = CAUTION_OF_WORDS if amount == "log_words" else CAUTION_OF_SOUND
-        scale = NoveltyScale.fit(trials.measures([amount]).T.ravel(), novelty, *caution)
+        scale = NoveltyScale.fit(trials.measures([amount]).ravel(), sides, *caution)
         partial = cls(system, amount, measures, scale, channel, np.zeros(4))
 
         shares = partial._by_amount(trials)

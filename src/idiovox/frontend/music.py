@@ -55,9 +55,8 @@ def notes_in_pauses(analysis: Analysis) -> float:
     ends, starts = analysis.bounds[:-1, 3], analysis.bounds[1:, 0]
     short = (starts - ends <= LONGEST_PAUSE) & (np.diff(analysis.phone_turns) == 0)
     held = np.append(0, _held_notes(analysis.pitch)[1].cumsum())
-    return (held[starts] - held[ends])[short].sum() / max(
-        (starts - ends)[short].sum(), LEAST_PAUSING
-    )
+    pausing = max((starts - ends)[short].sum(), LEAST_PAUSING)
+    return float((held[starts] - held[ends])[short].sum() / pausing)
 
 
 def _held_notes(pitch: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -2,9 +2,9 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 
 import numpy as np
 
@@ -91,25 +91,14 @@ class FrontEnd:
                 spectrum=tracks["spectrum"][start:stop],
             )
 
+        def search(text: Sequence[Passage], music: Sequence[Span]) -> Analysis:
+            return aligned(self._alignment(source, text, start, stop, music))
+
         if marked:
             analysis = aligned(self._marked_alignment(source, marked, start, stop))
-            return Heard(source, analysis, passages, self.embedders)
-
-        @cache
-        def wordless() -> Analysis:
-            return aligned(self._alignment(source, [], start, stop))
-
-        speech = source.talkers[start:stop] > 0
-        music = (
-            music_spans(wordless()) if may_hold_music(tracks["pitch"][start:stop], speech) else ()
-        )
-        analysis = aligned(
-            self._alignment(source, passages, start, stop, music if passages else ())
-        )
-        analysis = without_music(analysis, music)
-        if has_doubtful_words(analysis):
-            phones_alone = without_music(wordless(), music)
-            analysis = phones_alone if foreign_share(phones_alone) > 0.5 else analysis
+        else:
+            has_notes = may_hold_music(tracks["pitch"][start:stop], source.talkers[start:stop] > 0)
+            analysis = _real_speech(search, passages, has_notes)
         return Heard(source, analysis, passages, self.embedders)
 
     def _transcript(
@@ -154,7 +143,7 @@ class FrontEnd:
         passages: Sequence[Passage],
         start: int,
         stop: int,
-        music: Sequence[Span] = (),
+        music: Sequence[Span],
     ) -> Arrays:
         """Any phone fits music about as well as any other, so words must be kept out of it."""
 
@@ -167,16 +156,8 @@ class FrontEnd:
             return {"words": text_array(" ".join(words)), "phones": phones, "articulation": means}
 
         text = [(passage.text, passage.span) for passage in passages]
-        inputs = (
-            ALIGNMENT_VERSION,
-            source.identity,
-            self._aligner_digest,
-            text,
-            start,
-            stop,
-            *music,
-        )
-        return source.cache.get("alignment", inputs, compute)
+        inputs = (ALIGNMENT_VERSION, source.identity, self._aligner_digest, text, start, stop)
+        return source.cache.get("alignment", (*inputs, *music), compute)
 
     def _marked_alignment(
         self, source: Source, marked: Sequence[MarkedWord], start: int, stop: int
@@ -189,6 +170,21 @@ class FrontEnd:
 
         inputs = (MARKED_VERSION, source.identity, self._aligner_digest, marked, start, stop)
         return source.cache.get("marked", inputs, compute)
+
+
+def _real_speech(
+    search: Callable[[Sequence[Passage], Sequence[Span]], Analysis],
+    passages: Sequence[Passage],
+    has_notes: bool,
+) -> Analysis:
+    """The alignment without music, and without words that only seem to fit another language."""
+    wordless = cache(partial(search, [], ()))
+    music = music_spans(wordless()) if has_notes else ()
+    analysis = without_music(search(passages, music) if passages else wordless(), music)
+    if not has_doubtful_words(analysis):
+        return analysis
+    phones_alone = without_music(wordless(), music)
+    return phones_alone if foreign_share(phones_alone) > 0.5 else analysis
 
 
 def _on_channel(passages: Sequence[Passage], selection: Selection) -> list[Passage]:
