@@ -4,9 +4,15 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from idiovox.errors import InputError
 from idiovox.formats.files import write_text
-from idiovox.inputs import ModelLike, PathLike, as_model, as_transcript, require_html
+from idiovox.inputs import (
+    ModelLike,
+    PathLike,
+    as_model,
+    as_transcript,
+    require_html,
+    require_no_file,
+)
 from idiovox.model.sides import OnError
 from idiovox.studies.audit import Audit, run_audit
 
@@ -31,8 +37,7 @@ def audit(
     `attacker`, adapting is cross-validated over speakers. `report` is an HTML file to write.
     """
     choice = as_transcript(transcript) if transcript else None
-    if isinstance(choice, Path):
-        raise InputError(f"{transcript}: a whole corpus takes only `recognise` or `none`")
+    require_no_file(transcript or None)
     require_html(report)
     lists = [trials] if isinstance(trials, str | os.PathLike) else trials
     result = run_audit(

@@ -79,9 +79,13 @@ def require_html(report: PathLike | None) -> None:
         raise InputError(f"{report}: a report's name must end in .html")
 
 
-def as_entries(corpus: CorpusLike, transcript: str | None = None) -> list[Entry]:
-    """A corpus; `transcript`, if given, overrides every recording's own."""
+def require_no_file(transcript: str | None) -> None:
     if transcript is not None and isinstance(as_transcript(transcript), Path):
         raise InputError(f"{transcript}: a whole corpus takes only `recognise` or `none`")
+
+
+def as_entries(corpus: CorpusLike, transcript: str | None = None) -> list[Entry]:
+    """A corpus; `transcript`, if given, overrides every recording's own."""
+    require_no_file(transcript)
     entries = corpus if isinstance(corpus, list) else read_corpus(Path(corpus))
     return [replace(each, recording=as_recording(each.recording, transcript)) for each in entries]

@@ -133,14 +133,16 @@ class Backend:
     def linear(self, trials: ScoredTrials, cautious: bool = True) -> dict[str, Linear]:
         """Each ratio before its bound. Systems that the trials lack are left out."""
         systems, trusts = {}, {}
+        in_likeness = {is_style: _trust_in_likeness(trials, is_style) for is_style in (False, True)}
+        foreign = self.foreign(trials)
         for name in (name for name in self.calibrations if name in trials.scores):
             calibration = self.calibrations[name]
             slope, offset = calibration.terms(trials)
             ratio = slope * trials.scores[name] + offset
             trust = calibration.trust(trials)
             trust *= 1 - CHANNEL_DOUBT * calibration.shared_channel(trials)
-            trust *= np.where(ratio > 0, _trust_in_likeness(trials, name in self.style), 1)
-            trust *= _trust_in_language(self.foreign(trials), name in self.style)
+            trust *= np.where(ratio > 0, in_likeness[name in self.style], 1)
+            trust *= _trust_in_language(foreign, name in self.style)
             trust = trusts[name] = np.where(np.isnan(ratio), np.nan, trust if cautious else 1)
             systems[name] = Linear({name: trust * slope}, trust * offset)
         answers = {

@@ -85,6 +85,10 @@ def spare_inputs(output: Path, *inputs: Path | None) -> None:
         raise InputError(f"{output}: this is one of the inputs; write to another file")
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
 def print_json(value: object) -> None:
     print(json.dumps(value, indent=2, allow_nan=False))
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from idiovox.cli.app import AsJson, ModelFile, Select, Transcript, app, print_json
+from idiovox.cli.app import AsJson, ModelFile, Select, Transcript, app, counted, print_json
 from idiovox.cli.compare import RECORDING_HELP, describe
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ def enroll(
     if as_json:
         print_json(asdict(done))
     else:
-        print(f"Added {_count(len(done.added), 'recording')}. {_holding(done)}.")
+        print(f"Added {counted(len(done.added), 'recording')}. {_holding(done)}.")
         for warning in done.warnings:
             print(f"Note: {warning}.")
 
@@ -96,7 +96,7 @@ def speakers(
         print(f"Erased {remove} from {opened.path}.")
     else:
         print(
-            f"{_count(len(everyone), 'speaker')} in {opened.path}",
+            f"{counted(len(everyone), 'speaker')} in {opened.path}",
             *map(_holding, everyone),
             sep="\n",
         )
@@ -108,14 +108,10 @@ def _open(path: Path | None, model: Path | None) -> "Library":
     return Library(path, model=model)
 
 
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def _holding(each: "EnrolledSpeaker") -> str:
     return (
-        f"{each.speaker}: {_count(each.recordings, 'recording')}, "
-        f"{each.speech_seconds:,.0f} s of speech, {_count(each.words, 'word')}"
+        f"{each.speaker}: {counted(each.recordings, 'recording')}, "
+        f"{each.speech_seconds:,.0f} s of speech, {counted(each.words, 'word')}"
     )
 
 

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from idiovox.cli.app import AsJson, ModelFile, app, print_json
+from idiovox.cli.app import AsJson, ModelFile, app, counted, print_json
 
 
 @app.command()
@@ -80,4 +80,4 @@ def cache(
 
 
 def _amount(recordings: int, size: int) -> str:
-    return f"{recordings:,} recording{'s' * (recordings != 1)}, {size / 1e6:,.1f} MB"
+    return f"{counted(recordings, 'recording')}, {size / 1e6:,.1f} MB"

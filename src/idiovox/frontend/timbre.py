@@ -32,7 +32,7 @@ def pauses_before(analysis: Analysis) -> np.ndarray:
 
 
 def contexts(analysis: Analysis) -> np.ndarray:
-    """(3, phones): each phone, its left neighbour and its right one."""
+    """(3, phones): each phone, its left neighbour and its right one. Models store these codes."""
     phones, first = analysis.phones, pauses_before(analysis) >= SHORTEST_PAUSE
     left = np.where(first, PAUSE, np.roll(phones, 1))
     return np.array([phones, left, np.where(np.roll(first, -1), PAUSE, np.roll(phones, -1))])

@@ -11,6 +11,7 @@ from typing import Literal
 import numpy as np
 
 from idiovox.analysis import Analysis
+from idiovox.frontend import timbre
 from idiovox.frontend.cepstra import CepstralSettings, cepstra
 from idiovox.frontend.pooling import group_sums, state_means
 from idiovox.phones import IS_VOWEL, PHONES
@@ -18,19 +19,15 @@ from idiovox.stored import stored
 from idiovox.systems.background import measure_background
 from idiovox.systems.base import Side
 
-PAUSE = len(PHONES)  # as a neighbour
-NEIGHBOURS = PAUSE + 1
-SHORTEST_PAUSE = 8  # frames
+NEIGHBOURS = timbre.PAUSE + 1
 POSITIONS = 36
 HABITS = {"timing": "timing of", "articulation": "pronunciation of", "spectrum": "sound of"}
 
 
 def contexts(analysis: Analysis) -> list[np.ndarray]:
     """Codes of each phone: alone, with its position, and with either and both neighbours."""
-    phones, words = analysis.phones.astype(np.int64), analysis.phone_words
-    ends = np.append(analysis.bounds[1:, 0] - analysis.bounds[:-1, 3] >= SHORTEST_PAUSE, True)
-    left = np.where(np.roll(ends, 1), PAUSE, np.roll(phones, 1))
-    right = np.where(ends, PAUSE, np.roll(phones, -1))
+    phones, left, right = timbre.contexts(analysis).astype(np.int64)
+    words, ends = analysis.phone_words, right == timbre.PAUSE
 
     def vowels_until(is_last: np.ndarray) -> np.ndarray:
         vowels, lasts = IS_VOWEL[phones].cumsum(), np.flatnonzero(is_last)
