@@ -13,7 +13,7 @@ from benchmarks import alignment
 from benchmarks.conditions import BY_SCRIPT, FOLDS, OUR_OWN
 from benchmarks.protocol import Case, Protocol, pooled, print_figures, score, speakers_of
 from idiovox.errors import InputError
-from idiovox.formats.corpus import read_corpus
+from idiovox.formats.corpora.reading import read_corpus
 from idiovox.formats.selection import parse_selection
 from idiovox.metrics import cllr, eer, min_cllr
 from idiovox.model.core import Model

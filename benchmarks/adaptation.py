@@ -16,9 +16,9 @@ import numpy as np
 
 from benchmarks.conditions import FOLDS
 from benchmarks.protocol import fold_entries
-from idiovox.adapting import adapt
-from idiovox.formats.corpus import write_manifest
-from idiovox.formats.trials import read_trials
+from idiovox.api.adapt import adapt
+from idiovox.formats.corpora.reading import write_manifest
+from idiovox.formats.scores.trials import read_trials
 from idiovox.metrics import Scorecard
 from idiovox.model.core import Model
 from idiovox.recording import Entry

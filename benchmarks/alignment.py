@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.conditions import evaluation_entries
-from idiovox.formats.corpus import read_corpus
+from idiovox.formats.corpora.reading import read_corpus
 from idiovox.frontend.pipeline import FrontEnd
-from idiovox.parallel import run_all
 from idiovox.recording import Recording
+from idiovox.runtime.jobs import run_all
 
 TOLERANCE = 0.05  # seconds
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from idiovox.formats.corpus import read_corpus, write_manifest
-from idiovox.parallel import run_all
+from idiovox.formats.corpora.reading import read_corpus, write_manifest
 from idiovox.recording import Entry, Recording
+from idiovox.runtime.jobs import run_all
 from training import channels, disguises
 from training.copies import Distortion, write_copy
 

@@ -12,12 +12,12 @@ import numpy as np
 
 from idiovox.analysis import Analysis
 from idiovox.errors import InputError
-from idiovox.formats.audio import encode_wav, read_audio
-from idiovox.frontend.phonotactics import foreign_share
+from idiovox.formats.audio.reading import encode_wav, read_audio
+from idiovox.frontend.text.phonotactics import foreign_share
 from idiovox.metrics import cllr
 from idiovox.model.core import Model
-from idiovox.parallel import run_all
 from idiovox.recording import SAMPLE_RATE, Recording
+from idiovox.runtime.jobs import run_all
 
 VOICES = {
     "Czech 1": "games/fillets-ng/sound/*/cs/*-m-*.ogg",

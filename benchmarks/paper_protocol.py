@@ -9,7 +9,7 @@ import csv
 import sys
 from pathlib import Path
 
-from idiovox.formats.corpus import read_corpus, write_manifest
+from idiovox.formats.corpora.reading import read_corpus, write_manifest
 
 FOLDS = ("a", "b")
 

@@ -10,16 +10,16 @@ import numpy as np
 
 from benchmarks.conditions import BY_SCRIPT, FOLDS, evaluation_entries
 from benchmarks.protocol import Case, Protocol, print_figures
-from idiovox.formats.audio import read_audio
-from idiovox.formats.corpus import read_corpus
-from idiovox.formats.files import atomic_write
-from idiovox.formats.scores import ScoreTable
-from idiovox.fusing import fuse
+from idiovox.api.fuse import fuse
+from idiovox.formats.audio.reading import read_audio
+from idiovox.formats.corpora.reading import read_corpus
+from idiovox.formats.scores.table import ScoreTable
 from idiovox.metrics import bootstrap, cllr, eer
-from idiovox.parallel import with_progress
 from idiovox.recording import Entry
+from idiovox.runtime.files import atomic_write
+from idiovox.runtime.progress import with_progress
 from idiovox.scorers.normalise import cohort_moments, t_norm, z_norm
-from idiovox.scorers.whitening import Whitening, unit
+from idiovox.scorers.wccn import Wccn, unit
 from idiovox.studies.evaluation import labels_of, speakers_of
 from idiovox.systems.cosine import CosineSettings
 
@@ -68,7 +68,7 @@ def whitened_cosine(protocol: Protocol, fold: str, conditions: Sequence[str]) ->
     entries = read_corpus(protocol.data / f"librispeech/eval-{OTHER_FOLD[fold]}.csv")
     rows = [(entry, condition) for entry in entries for condition in dict.fromkeys(conditions)]
     vectors = np.array([_embeddings(protocol, condition)[entry.id] for entry, condition in rows])
-    whitening = Whitening.fit(
+    wccn = Wccn.fit(
         vectors,
         np.array([entry.speaker for entry, _ in rows]),
         rank=CosineSettings.rank,
@@ -77,7 +77,7 @@ def whitened_cosine(protocol: Protocol, fold: str, conditions: Sequence[str]) ->
     )
 
     def whitened(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-        return cosines(whitening.apply(first), whitening.apply(second))
+        return cosines(wccn.apply(first), wccn.apply(second))
 
     def moments(side: np.ndarray) -> np.ndarray:
         return cohort_moments(np.sort(whitened(side, vectors))[:, -CosineSettings.closest :])

@@ -11,12 +11,12 @@ import numpy as np
 from benchmarks.conditions import FOLDS, evaluation_entries
 from idiovox.analysis import Analysis
 from idiovox.errors import InputError
-from idiovox.formats.corpus import read_corpus
-from idiovox.formats.trials import read_trials
+from idiovox.formats.corpora.reading import read_corpus
+from idiovox.formats.scores.trials import read_trials
 from idiovox.model.core import Model
 from idiovox.model.speaker import Speaker
-from idiovox.parallel import run_all
 from idiovox.recording import Entry, Passage, Recording, TranscriptChoice, Trial
+from idiovox.runtime.jobs import run_all
 from idiovox.studies.evaluation import evaluate
 from training.build import build, trained_front_end, training_entries
 

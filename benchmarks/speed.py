@@ -19,8 +19,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from idiovox.formats.audio import read_audio
-from idiovox.formats.corpus import write_manifest
+from idiovox.formats.audio.reading import read_audio
+from idiovox.formats.corpora.reading import write_manifest
 from idiovox.recording import SAMPLE_RATE
 
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")

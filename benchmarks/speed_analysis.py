@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from idiovox.formats.audio import read_audio
+from idiovox.formats.audio.reading import read_audio
 from idiovox.recording import SAMPLE_RATE, Passage, Recording
 
 Analyser = Callable[[Path], list[str]]

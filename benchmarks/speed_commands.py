@@ -24,7 +24,7 @@ from urllib.parse import urlsplit
 import numpy as np
 
 from benchmarks.speed import Run, run
-from idiovox.formats.corpus import read_corpus
+from idiovox.formats.corpora.reading import read_corpus
 
 EXAMPLES = [
     Path(__file__).parent.parent / f"examples/{name}.opus"
@@ -195,7 +195,7 @@ def cache(inputs: Inputs) -> Iterator[Row]:
         own = inputs.folder / "made-up-cache"
         for number in range(count):
             (folder := own / f"analyses/{number:064x}").mkdir(parents=True)
-            for stage in "talkers", "tracks", "alignment", "voices":
+            for stage in "segmentation", "tracks", "alignment", "voices":
                 (folder / f"{stage}-{number:020x}.safetensors").write_bytes(b"0")
         yield Row(f"`cache`, {count:,} recordings", idiovox("cache", cache=own))
         shutil.rmtree(own)

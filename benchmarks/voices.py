@@ -16,12 +16,12 @@ import numpy as np
 
 from benchmarks.protocol import Protocol
 from idiovox.analysis import FRAME_RATE
-from idiovox.formats.rttm import read_rttm
-from idiovox.frontend.clustering import cluster_phones, hears_others
-from idiovox.frontend.heard import Heard
+from idiovox.formats.transcripts.rttm import read_rttm
+from idiovox.frontend.acoustic.spectrum import HOP
+from idiovox.frontend.diarisation.clustering import cluster_phones, hears_others
+from idiovox.frontend.diarisation.result import Diarisation
 from idiovox.frontend.pipeline import FrontEnd
 from idiovox.frontend.source import Source
-from idiovox.frontend.spectrum import HOP
 from idiovox.inputs import as_transcript
 from idiovox.model.core import Model
 from idiovox.recording import SAMPLE_RATE, Passage, Recording
@@ -62,7 +62,7 @@ def take_turns(
     return Recording(None, np.concatenate(pieces), SAMPLE_RATE, tuple(text)), np.concatenate(owners)
 
 
-def purities(heard: Heard, owners: np.ndarray) -> list[float]:
+def purities(heard: Diarisation, owners: np.ndarray) -> list[float]:
     """For each voice found, the share of its speech that is one person's."""
     selected = (heard.analysis.crop(voice.spans) for voice in heard.voices)
     frames = [owners[each.first_frame + each.speech_frames] for each in selected]
@@ -73,9 +73,9 @@ def _recording(row: Row) -> Recording:
     return Recording(Path(row["path"]), transcript=as_transcript(row.get("transcript", "auto")))
 
 
-def _alarms(model: Model, heard: Heard) -> tuple[bool, bool]:
+def _alarms(model: Model, heard: Diarisation) -> tuple[bool, bool]:
     refused = model.holds_several(heard)
-    return refused, not refused and hears_others(heard.source.talkers)
+    return refused, not refused and hears_others(heard.source.segmentation)
 
 
 def lone_readers(model: Model, rows: Sequence[Row]) -> None:
@@ -104,7 +104,7 @@ def two_readers(model: Model, rows: Sequence[Row], name: str, count: int) -> Non
         readers = [_recording(row) for row in pairs[index]]
         mixture, owners = take_turns(front_end, readers, turn_lengths(rng))
         heard, start = front_end.hear(mixture), time.process_time()
-        cluster_phones(heard.analysis, heard.source.talkers)
+        cluster_phones(heard.analysis, heard.source.segmentation)
         cost.append((time.process_time() - start) * FRAME_RATE / len(owners))
         if model.holds_several(heard):
             found.append((len(heard.voices), *purities(heard, owners)[:2]))

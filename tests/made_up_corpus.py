@@ -9,10 +9,10 @@ from synthetic import synthetic_analysis, synthetic_sides
 
 from idiovox.analysis import Analysis
 from idiovox.errors import InputError
-from idiovox.formats.corpus import write_manifest
+from idiovox.formats.corpora.reading import write_manifest
 from idiovox.model.core import Model
+from idiovox.model.fitting.training import train_model
 from idiovox.model.sides import Pool
-from idiovox.model.training import train_model
 from idiovox.recipes import Part, Recipe
 from idiovox.systems.cosine import CosineSettings
 from idiovox.systems.pitch import PitchSettings

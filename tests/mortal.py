@@ -4,9 +4,9 @@ import os
 import time
 from pathlib import Path
 
-from idiovox.frontend.cache import RecordingCache, cache_folder
-from idiovox.model.sides import run_batch
 from idiovox.recording import Recording
+from idiovox.runtime.batches import run_batch
+from idiovox.runtime.cache import RecordingCache, cache_folder
 
 
 def check_only_poison_is_lost(killer, folder):

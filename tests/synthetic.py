@@ -7,7 +7,7 @@ import numpy as np
 
 from idiovox.analysis import FRAME_RATE, Analysis
 from idiovox.phones import IS_VOWEL, PHONE_INDEX, PHONES
-from idiovox.systems.base import Side
+from idiovox.systems.base import ConversationSide
 
 PRONUNCIATIONS = {
     "the": "DH AH", "and": "AE N D", "a": "AH", "to": "T UW", "i": "AY", "you": "Y UW",
@@ -110,7 +110,7 @@ def synthetic_analysis(speaker: int, session: int, seconds: float = 30) -> Analy
     )
 
 
-def synthetic_sides(speakers, sessions, seconds: float = 30) -> list[Side]:
+def synthetic_sides(speakers, sessions, seconds: float = 30) -> list[ConversationSide]:
     """Every session of every speaker. Each of the two is a count, or the numbers themselves."""
 
     def numbers(given):
@@ -122,7 +122,7 @@ def synthetic_sides(speakers, sessions, seconds: float = 30) -> list[Side]:
             load = partial(synthetic_analysis, speaker, session, seconds)
             analysis = load()
             sides.append(
-                Side(
+                ConversationSide(
                     load,
                     speaker=f"s{speaker}",
                     session=f"s{speaker}-{session}",

@@ -4,7 +4,7 @@ import pytest
 from praatio import textgrid
 
 from idiovox.annotate import annotate
-from idiovox.formats.audio import read_audio
+from idiovox.formats.audio.reading import read_audio
 from idiovox.frontend import pipeline
 
 

@@ -8,7 +8,7 @@ import pytest
 from sounds import encode, save
 
 import idiovox
-from idiovox.formats.audio import read_audio
+from idiovox.formats.audio.reading import read_audio
 
 
 def changed(change, **options):

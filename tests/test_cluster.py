@@ -10,7 +10,7 @@ from made_up_corpus import small_model
 from mortal import check_only_poison_is_lost
 
 from idiovox.cluster import on_cluster
-from idiovox.stored import pack
+from idiovox.runtime.stored import pack
 
 distributed = pytest.importorskip("distributed")
 

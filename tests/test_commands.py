@@ -13,8 +13,8 @@ from praatio import textgrid
 
 import idiovox
 from idiovox.evidence import verbal
-from idiovox.formats.audio import read_audio
-from idiovox.formats.scores import read_scores
+from idiovox.formats.audio.reading import read_audio
+from idiovox.formats.scores.table import read_scores
 from idiovox.frontend import source
 
 

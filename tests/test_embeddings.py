@@ -12,8 +12,8 @@ from made_up_corpus import made_up, manifest, rows
 import idiovox
 from idiovox.embeddings import embedders_for, with_embeddings
 from idiovox.errors import InputError, SetupError
+from idiovox.frontend.diarisation.result import Diarisation
 from idiovox.frontend.embedders import NetworkEmbedder
-from idiovox.frontend.heard import Heard
 from idiovox.frontend.pipeline import FrontEnd
 from idiovox.frontend.source import Source
 from idiovox.library.derived import _decode, _encode
@@ -162,10 +162,10 @@ def corpus(tmp_path, monkeypatch):
     """Made-up speakers 0 to 19, in files that only stand in for audio."""
 
     def hear(self, recording):
-        return Heard(Source(recording), made_up(recording.name), [], self.embedders)
+        return Diarisation(Source(recording), made_up(recording.name), [], self.embedders)
 
     monkeypatch.setattr(FrontEnd, "hear", hear)
-    monkeypatch.setattr(Heard, "one_speaker", lambda self, *_: self.selected())
+    monkeypatch.setattr(Diarisation, "one_speaker", lambda self, *_: self.selected())
     (tmp_path / "clean").mkdir()
     for row in rows("clean", range(20), 3):
         (tmp_path / row["path"]).write_text(row["id"])

@@ -4,7 +4,7 @@ import numpy as np
 from spoken import spoken
 
 from idiovox.analysis import Analysis
-from idiovox.export import syllable_table, tiers
+from idiovox.report.export import syllable_table, tiers
 
 SPEECH = replace(
     spoken(

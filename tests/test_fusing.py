@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from idiovox.api.fuse import fuse
 from idiovox.errors import InputError
-from idiovox.formats.scores import ScoreTable, read_scores
-from idiovox.fusing import fuse
+from idiovox.formats.scores.table import ScoreTable, read_scores
 from idiovox.metrics import cllr
 
 COUNT = 4000

@@ -12,11 +12,11 @@ from mortal import check_only_poison_is_lost, worker_id
 from synthetic import synthetic_analysis
 from threadpoolctl import threadpool_limits
 
-from idiovox import parallel
 from idiovox.errors import SetupError
 from idiovox.model import batch
-from idiovox.model.sides import run_batch
 from idiovox.recording import Recording, Trial
+from idiovox.runtime import jobs as parallel
+from idiovox.runtime.batches import run_batch
 
 
 @pytest.mark.parametrize("killer", ["once", "poison"])
@@ -67,7 +67,8 @@ def test_workers_end_with_ctrl_c_and_with_their_parent(tmp_path, is_killed):
     marks = [tmp_path / "a", tmp_path / "b"]
     program = f"""
 import signal, mortal
-from idiovox import cli, parallel
+from idiovox import cli
+from idiovox.runtime import jobs as parallel
 signal.signal(signal.SIGINT, signal.default_int_handler)
 @cli.app.command()
 def slow():

@@ -14,10 +14,10 @@ import numpy as np
 import pytest
 
 from idiovox.errors import InputError, SetupError
-from idiovox.frontend import cache
-from idiovox.frontend.recognise import recognise
-from idiovox.frontend.runtime import fetch, session
-from idiovox.frontend.speech import NETWORK
+from idiovox.frontend.acoustic.speech import NETWORK
+from idiovox.frontend.text.recognise import recognise
+from idiovox.runtime import cache
+from idiovox.runtime.networks import fetch, session
 
 
 @pytest.fixture
@@ -142,7 +142,7 @@ def test_fetch_fills_a_folder_and_then_leaves_the_network_alone(hub, tmp_path, m
 def test_workers_announce_and_download_once(hub, tmp_path):
     port, requests = hub
     program = (
-        "from idiovox.frontend.runtime import download; from idiovox.parallel import run_all;"
+        "from idiovox.runtime.networks import download; from idiovox.runtime.jobs import run_all;"
         "run_all(download, [('a/b', 'c')] * 4, 'Fetching', 2)"
     )
     result = on_new_machine(tmp_path, port, "-c", program)

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from idiovox.formats.audio import read_audio
-from idiovox.frontend.spectrum import levelled, spectrum_and_energy, without_channel
-from idiovox.parallel import run_all
+from idiovox.formats.audio.reading import read_audio
+from idiovox.frontend.acoustic.spectrum import levelled, spectrum_and_energy, without_channel
 from idiovox.recording import Span
+from idiovox.runtime.jobs import run_all
 from training.copies import SEVERE, Row, read_rows
 from training.labels import label_recording
 

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from idiovox.formats.corpus import read_corpus, write_manifest
+from idiovox.formats.corpora.reading import read_corpus, write_manifest
 from idiovox.frontend.pipeline import FrontEnd
 from idiovox.model.core import DEFAULT_MODEL, Model
+from idiovox.model.fitting.training import train_model
 from idiovox.model.sides import load_sides
-from idiovox.model.training import train_model
 from idiovox.recipes import load_recipe
 from idiovox.recording import Entry
 from training.aligner import train_aligner

@@ -10,7 +10,7 @@ import numpy as np
 import soxr
 from scipy import signal
 
-from idiovox.formats.audio import read_audio
+from idiovox.formats.audio.reading import read_audio
 from idiovox.recording import SAMPLE_RATE
 
 NARROW_RATE = 8000
@@ -65,8 +65,8 @@ def background(length: int, rng: Random, voices: Sequence[Path]) -> np.ndarray:
         phase = 2 * np.pi * rng.choice([50, 60, 100, 120]) * np.arange(loop) / SAMPLE_RATE
         noise = noise / noise.std() + sum(rng.random() * np.sin(k * phase) for k in range(1, 8))
     elif kind < 0.45:
-        talkers = [read_audio(voices[i])[:, 0] for i in rng.choice(len(voices), 10)]
-        noise = sum(np.resize(talker / talker.std(), loop) for talker in talkers)
+        segmentation = [read_audio(voices[i])[:, 0] for i in rng.choice(len(voices), 10)]
+        noise = sum(np.resize(talker / talker.std(), loop) for talker in segmentation)
     if rng.random() < 0.3:
         knots = np.arange(0, loop + SAMPLE_RATE, SAMPLE_RATE)
         noise = noise * gain(np.interp(np.arange(loop), knots, rng.normal(0, 4, len(knots))))

@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
-from idiovox.formats.audio import read_audio
-from idiovox.parallel import run_all
+from idiovox.formats.audio.reading import read_audio
 from idiovox.recording import SAMPLE_RATE
+from idiovox.runtime.jobs import run_all
 from training import channels, disguises
 from training.oddities import ODDITIES
 

@@ -8,9 +8,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from idiovox.frontend.spectrum import BANDS
-from idiovox.parallel import with_progress
+from idiovox.frontend.acoustic.spectrum import BANDS
 from idiovox.phones import STATE_COUNT
+from idiovox.runtime.progress import with_progress
 from training.labels import UNLABELLED
 
 BATCH, FRAMES = 24, 256

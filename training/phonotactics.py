@@ -8,15 +8,15 @@ from pathlib import Path
 
 import numpy as np
 
-from idiovox.formats.arrays import Arrays, encode_arrays
-from idiovox.formats.corpus import read_corpus
-from idiovox.formats.transcript import is_transcript, read_transcript
-from idiovox.frontend.lexicon import pronunciations
-from idiovox.frontend.phonotactics import ORDER, TABLES, sequence_codes
-from idiovox.frontend.text import spoken_words
+from idiovox.formats.corpora.reading import read_corpus
+from idiovox.formats.transcripts.reading import is_transcript, read_transcript
+from idiovox.frontend.text.lexicon import pronunciations
+from idiovox.frontend.text.normalisation import spoken_words
+from idiovox.frontend.text.phonotactics import ORDER, TABLES, sequence_codes
 from idiovox.phones import PHONES
+from idiovox.runtime.arrays import Arrays, encode_arrays
 
-LEAST_COUNT = 2
+MIN_COUNT = 2
 SMOOTHING = 0.3  # added to each count that chance would give
 
 
@@ -30,7 +30,7 @@ def phones_of(manifest: Path) -> np.ndarray:
 
 def fit(phones: np.ndarray) -> Arrays:
     codes, counts = np.unique(sequence_codes(phones), return_counts=True)
-    codes, counts = codes[counts >= LEAST_COUNT], counts[counts >= LEAST_COUNT]
+    codes, counts = codes[counts >= MIN_COUNT], counts[counts >= MIN_COUNT]
     members = codes[:, None] // len(PHONES) ** np.arange(ORDER) % len(PHONES)
     by_chance = len(phones) * (np.bincount(phones) / len(phones))[members].prod(axis=1)
     weights = np.log1p(counts / (by_chance + SMOOTHING))

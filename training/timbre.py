@@ -13,12 +13,13 @@ from pathlib import Path
 import numpy as np
 from scipy.linalg import eigh
 
-from idiovox.formats.arrays import encode_arrays
-from idiovox.frontend import timbre
+from idiovox.frontend.alignment.contexts import PAUSE, triphones
+from idiovox.frontend.diarisation import timbre
 from idiovox.frontend.pipeline import FrontEnd
 from idiovox.inputs import as_transcript
 from idiovox.model.core import Model
 from idiovox.recording import Recording
+from idiovox.runtime.arrays import encode_arrays
 from training.copies import Row, make_copies, read_rows
 
 DIMENSIONS = 60
@@ -34,7 +35,7 @@ def fit(front_end: FrontEnd, rows: Sequence[Row]) -> timbre.Timbre:
         choice = as_transcript(row.get("transcript", "auto"))
         analysis = front_end.analyse(Recording(Path(row["path"]), transcript=choice))
         if len(analysis.phones) > 100:
-            measured.append((row, timbre.measure(analysis), timbre.contexts(analysis)))
+            measured.append((row, timbre.measure(analysis), triphones(analysis)))
     effects = _effects(measured[::4])
     every_group = np.concatenate([timbre.GROUP_OF[context[0]] for *_, context in measured])
     shares = np.bincount(every_group)[:, None] / len(every_group)
@@ -62,7 +63,7 @@ def fit(front_end: FrontEnd, rows: Sequence[Row]) -> timbre.Timbre:
 def _effects(measured: Sequence[tuple[Row, np.ndarray, np.ndarray]]) -> np.ndarray:
     values = np.vstack([each - np.nan_to_num(np.nanmean(each, axis=0)) for _, each, _ in measured])
     contexts = np.hstack([context for *_, context in measured])
-    effects = np.zeros((len(contexts), timbre.PAUSE + 1, values.shape[1]), np.float32)
+    effects = np.zeros((len(contexts), PAUSE + 1, values.shape[1]), np.float32)
     for effect, codes in zip(effects, contexts, strict=True):
         for code in range(len(effect)):
             own = values[codes == code]

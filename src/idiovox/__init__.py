@@ -4,19 +4,19 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from idiovox.adapting import adapt as adapt
     from idiovox.analysis import Analysis as Analysis
-    from idiovox.api import analyze as analyze
-    from idiovox.api import compare as compare
-    from idiovox.api import evaluate as evaluate
-    from idiovox.api import score as score
-    from idiovox.api import train as train
-    from idiovox.auditing import audit as audit
+    from idiovox.api.adapt import adapt as adapt
+    from idiovox.api.analyze import analyze as analyze
+    from idiovox.api.audit import audit as audit
+    from idiovox.api.compare import compare as compare
+    from idiovox.api.evaluate import evaluate as evaluate
+    from idiovox.api.fuse import fuse as fuse
+    from idiovox.api.score import score as score
+    from idiovox.api.train import train as train
     from idiovox.case import compare_case as compare_case
     from idiovox.errors import IdiovoxError as IdiovoxError
     from idiovox.errors import InputError as InputError
     from idiovox.evidence import Evidence as Evidence
-    from idiovox.fusing import fuse as fuse
     from idiovox.library import Library as Library
     from idiovox.model.core import Model as Model
     from idiovox.recording import Recording as Recording
@@ -30,11 +30,11 @@ _HOMES = {
     "Library": "library",
     "Model": "model.core",
     "Recording": "recording",
-    "adapt": "adapting",
-    "audit": "auditing",
     "compare_case": "case",
-    "fuse": "fusing",
-} | dict.fromkeys(("analyze", "compare", "evaluate", "score", "train"), "api")
+} | {
+    verb: f"api.{verb}"
+    for verb in ("adapt", "analyze", "audit", "compare", "evaluate", "fuse", "score", "train")
+}
 
 __all__ = sorted(_HOMES)
 

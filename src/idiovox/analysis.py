@@ -8,7 +8,8 @@ from typing import Literal, Self
 import numpy as np
 
 from idiovox.recording import Span
-from idiovox.stored import stored
+from idiovox.runtime.stored import stored
+from idiovox.spans import span_numbers, within
 
 FRAME_RATE = 100
 """Frames a second. Frame t covers the time from t / 100 to (t + 1) / 100."""
@@ -32,7 +33,7 @@ class Embeddings:
     anchors: np.ndarray  # (count, n) the times, in seconds, that a crop must hold to keep each
 
     def crop(self, spans: Sequence[Span]) -> Self:
-        kept = (np.searchsorted(np.ravel(spans), self.anchors, "right") % 2).all(axis=1)
+        kept = within(spans, self.anchors).all(axis=1)
         return replace(self, vectors=self.vectors[kept], anchors=self.anchors[kept])
 
 
@@ -127,12 +128,12 @@ class Analysis:
         middles = (self.bounds[:, 0] + self.bounds[:, 3]) / 2
         in_word = self.phone_words >= 0
         middles[in_word] = self.word_bounds.mean(axis=1)[self.phone_words[in_word]]
-        edges_passed = np.searchsorted(np.ravel(spans), self.seconds(middles), "right")
-        kept = np.flatnonzero(edges_passed % 2 == 1)
+        numbers = span_numbers(spans, self.seconds(middles))
+        kept = np.flatnonzero(numbers >= 0)
 
         owners = self.phone_words[kept]
         words = np.unique(owners[owners >= 0])
-        turns = self.phone_turns[kept] + edges_passed[kept] // 2
+        turns = self.phone_turns[kept] + numbers[kept]
         start, stop = (self.bounds[kept[0], 0], self.bounds[kept[-1], 3]) if len(kept) else (0, 1)
         return replace(
             self,

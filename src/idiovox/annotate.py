@@ -11,13 +11,11 @@ from tempfile import TemporaryDirectory
 
 from idiovox.analysis import FRAME_RATE
 from idiovox.errors import InputError
-from idiovox.export import write_analysis
 from idiovox.formats.fields import listed
-from idiovox.formats.files import atomic_write, reading
-from idiovox.formats.rttm import write_rttm
-from idiovox.formats.transcript import is_transcript
+from idiovox.formats.transcripts.reading import is_transcript
+from idiovox.formats.transcripts.rttm import write_rttm
+from idiovox.frontend.diarisation.voices import listing
 from idiovox.frontend.pipeline import FrontEnd
-from idiovox.frontend.voices import listing
 from idiovox.inputs import (
     ModelLike,
     PathLike,
@@ -27,8 +25,10 @@ from idiovox.inputs import (
     as_transcript,
     split_selection,
 )
-from idiovox.model.sides import OnError, run_batch
 from idiovox.recording import Recording
+from idiovox.report.export import write_analysis
+from idiovox.runtime.batches import OnError, run_batch
+from idiovox.runtime.files import atomic_write, reading
 
 
 def annotate(
@@ -88,7 +88,7 @@ def _annotate(front_end: FrontEnd, recording: Recording, folder: Path, name: str
     analysis = heard.selected()
     notes = [f"{grid}: {analysis.speech_seconds:.0f} s of speech, {len(analysis.words)} words"]
     with TemporaryDirectory() as drafts:
-        write_analysis(analysis, len(heard.source.talkers) / FRAME_RATE, Path(drafts), name)
+        write_analysis(analysis, len(heard.source.segmentation) / FRAME_RATE, Path(drafts), name)
         # Selected times may come from an RTTM file in this place, and leave no voice to choose.
         if not recording.selection.spans:
             if _belongs_to(recording, rttm):

@@ -6,16 +6,23 @@ from pathlib import Path
 
 from idiovox.errors import InputError
 from idiovox.evidence import Evidence
-from idiovox.formats.files import write_text
 from idiovox.frontend.source import fingerprint
-from idiovox.inputs import ModelLike, PathLike, RecordingLike, as_model, as_recording, require_html
+from idiovox.inputs import (
+    ModelLike,
+    PathLike,
+    RecordingLike,
+    as_model,
+    as_recording,
+    require_html,
+)
 from idiovox.model.core import DEFAULT_MODEL, Model
-from idiovox.model.sides import run_batch
 from idiovox.recording import Recording
 from idiovox.report.finding import Exhibit, Finding, Party
 from idiovox.report.tippett import condition_rows
+from idiovox.runtime.batches import run_batch
+from idiovox.runtime.files import write_text
 
-LEAST_FOR_WORKERS = 4  # recordings; fewer are done before the workers have started
+MIN_FOR_WORKERS = 4  # recordings; fewer are done before the workers have started
 
 
 def compare_case(
@@ -77,7 +84,7 @@ def _parties(
     ]
     for recording in (*known, *questioned):
         fingerprint(recording)  # refuse a missing file before the slow part
-    if len(work) < LEAST_FOR_WORKERS:
+    if len(work) < MIN_FOR_WORKERS:
         found = [_heard(*each) for each in work]
     else:
         found = [each for each in run_batch(_heard, work, "Analysing", jobs, None) if each]

@@ -7,10 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from idiovox.errors import InputError
-from idiovox.formats.audio import AUDIO_SUFFIXES
+from idiovox.formats.audio.reading import AUDIO_SUFFIXES
 from idiovox.formats.embeddings import read_embeddings
 from idiovox.formats.fields import listed, quoted
-from idiovox.formats.transcript import is_transcript
+from idiovox.formats.transcripts.reading import is_transcript
 from idiovox.frontend.embedders import Embedder, NetworkEmbedder, TableEmbedder, recording_token
 from idiovox.frontend.source import fingerprint
 from idiovox.inputs import ModelLike, PathLike, as_entries, as_model

@@ -1,5 +1,8 @@
 """The errors that users see."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class IdiovoxError(Exception):
     """Its message is for the user, and needs no traceback."""
@@ -11,3 +14,12 @@ class InputError(IdiovoxError, ValueError):
 
 class SetupError(IdiovoxError):
     """This machine lacks something that every recording would need, so a batch stops at once."""
+
+
+@contextmanager
+def naming(source: object) -> Iterator[None]:
+    """Put the name of a file, or a place in one, before any InputError raised inside."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from error

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from idiovox.errors import InputError
-from idiovox.formats.corpus import read_corpus
+from idiovox.formats.corpora.reading import read_corpus
 from idiovox.formats.selection import parse_selection
 from idiovox.model.core import Model
 from idiovox.recording import Entry, Recording, TranscriptChoice

@@ -1,8 +1,11 @@
 """Arithmetic on stretches of time. Any spans may go in; they come out sorted and apart."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import chain
+
+import numpy as np
+from numpy.typing import ArrayLike
 
 from idiovox.recording import Span
 
@@ -26,6 +29,16 @@ def subtract(spans: Iterable[Span], removed: Iterable[Span]) -> tuple[Span, ...]
 def intersect(first: Iterable[Span], second: Iterable[Span]) -> tuple[Span, ...]:
     """The time that is in both."""
     return subtract(first, _complement(second))
+
+
+def span_numbers(spans: Sequence[Span] | np.ndarray, times: ArrayLike) -> np.ndarray:
+    """Which of these sorted, separate spans holds each time, or -1. A span's end is outside it."""
+    edges_passed = np.searchsorted(np.ravel(spans), times, "right")
+    return np.where(edges_passed % 2 == 1, edges_passed // 2, -1)
+
+
+def within(spans: Sequence[Span] | np.ndarray, times: ArrayLike) -> np.ndarray:
+    return span_numbers(spans, times) >= 0
 
 
 def _complement(spans: Iterable[Span]) -> tuple[Span, ...]:

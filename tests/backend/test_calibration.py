@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from idiovox.backend.calibration import Calibration
-from idiovox.backend.circumstances import Circumstances
-from idiovox.backend.novelty import NoveltyScale
+from idiovox.backend.out_of_domain import OutOfDomainScale
+from idiovox.backend.quality import QualityMeasures
 from idiovox.backend.trials import ScoredTrials, Validation
 
 COUNT = 6000
@@ -11,13 +11,13 @@ IS_TARGET = np.arange(COUNT) % 3 == 0
 NOISE = np.random.default_rng(0).normal(size=COUNT)
 
 
-def trials_of(scores, channel, ceiling=np.nan):
+def trials_of(scores, channel, self_score=np.nan):
     rng = np.random.default_rng(1)
-    known = rng.uniform(3, 4, (len(scores), 2, len(Circumstances._fields)))
-    novelty = np.full((len(scores), 2, 3), np.nan)
-    novelty[..., 2] = np.reshape(ceiling, (-1, 1))
+    known = rng.uniform(3, 4, (len(scores), 2, len(QualityMeasures._fields)))
+    out_of_domain = np.full((len(scores), 2, 3), np.nan)
+    out_of_domain[..., 2] = np.reshape(self_score, (-1, 1))
     scored = {"x": np.array(scores), "channel": np.array(channel)}
-    return ScoredTrials(known, scored, {"x": novelty}, np.zeros(len(scores)))
+    return ScoredTrials(known, scored, {"x": out_of_domain}, np.zeros(len(scores)))
 
 
 def ratios(held_out, same_channel, trials):
@@ -56,7 +56,7 @@ def test_without_shared_channels_to_learn_from_a_speakers_own_costs_nothing():
 
 
 @pytest.mark.parametrize(
-    ("novelty", "beyond"),
+    ("out_of_domain", "beyond"),
     [
         ([0, 0, 0], 0),
         ([np.nan, np.nan, np.nan], 0),
@@ -65,8 +65,8 @@ def test_without_shared_channels_to_learn_from_a_speakers_own_costs_nothing():
         ([0, 0, 4], 4 - 1.645),
     ],
 )
-def test_trust_falls_beyond_the_usual_range(novelty, beyond):
+def test_trust_falls_beyond_the_usual_range(out_of_domain, beyond):
     seen = np.column_stack([NOISE, NOISE * np.nan, NOISE[::-1]])
-    scale = NoveltyScale.fit(np.linspace(1, 4, COUNT), seen, 5, 2.0)
-    sides = scale.standardise(np.full((1, 2), 2.5), np.array([[[0, 0, 0], novelty]]))
-    assert -np.log(scale.trust(sides)[0]) == pytest.approx(2 * beyond, abs=0.2)
+    scale = OutOfDomainScale.fit(np.linspace(1, 4, COUNT), seen, 5, 2.0)
+    sides = scale.standardise(np.full((1, 2), 2.5), np.array([[[0, 0, 0], out_of_domain]]))
+    assert -np.log(scale.shrinkage(sides)[0]) == pytest.approx(2 * beyond, abs=0.2)

@@ -17,9 +17,9 @@ import pytest
 
 from docs import workspace
 from docs.pages import PAGES, PROGRAM, ROOT, blocks, commands, flags, flags_in, inline
-from idiovox.formats.corpus import read_corpus
-from idiovox.frontend import runtime
+from idiovox.formats.corpora.reading import read_corpus
 from idiovox.frontend.pipeline import FrontEnd
+from idiovox.runtime import networks as runtime
 
 # How each command or block that is not run begins, and why. The commands are still parsed.
 NOT_RUN = {

@@ -11,7 +11,7 @@ import pytest
 import idiovox
 from docs.pages import PROGRAM, ROOT, flags, flags_in, source
 from idiovox import library
-from idiovox.formats.scores import ScoreTable
+from idiovox.formats.scores.table import ScoreTable
 from idiovox.studies.audit import Audit
 from idiovox.studies.experiments import Result
 

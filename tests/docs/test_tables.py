@@ -3,8 +3,8 @@
 import re
 
 from docs.pages import source
-from idiovox.formats.transcript import read_transcript
-from idiovox.frontend.text import spoken_words
+from idiovox.formats.transcripts.reading import read_transcript
+from idiovox.frontend.text.normalisation import spoken_words
 
 
 def rows(header):

@@ -18,8 +18,8 @@ from synthetic import synthetic_analysis
 
 from docs.pages import ROOT
 from idiovox import Model, Recording
-from idiovox.formats.audio import read_audio
-from idiovox.frontend.heard import Heard
+from idiovox.formats.audio.reading import read_audio
+from idiovox.frontend.diarisation.result import Diarisation
 from idiovox.frontend.pipeline import FrontEnd
 from idiovox.frontend.source import Source
 from idiovox.recording import SAMPLE_RATE
@@ -147,7 +147,7 @@ class _StandInSource(Source):
         return _samples("anna-1" if self.recording.path.stem.split("-")[1] == "0" else "anna-2")
 
 
-class _StandIn(Heard):
+class _StandIn(Diarisation):
     voices = ()
 
     def one_speaker(self, holds_several):

@@ -9,8 +9,8 @@ import soundfile
 from sounds import encode
 
 from idiovox.errors import InputError
-from idiovox.formats import audio
-from idiovox.formats.audio import encode_wav, read_audio, to_sample_rate
+from idiovox.formats.audio import reading as audio
+from idiovox.formats.audio.reading import encode_wav, read_audio, to_sample_rate
 
 
 def tone(rate, hertz=440, seconds=1.0):

@@ -3,8 +3,8 @@ import math
 import pytest
 
 from idiovox.errors import InputError
-from idiovox.formats.corpus import read_corpus, write_manifest
-from idiovox.formats.pipes import read_pipe
+from idiovox.formats.corpora.pipes import read_pipe
+from idiovox.formats.corpora.reading import read_corpus, write_manifest
 from idiovox.recording import Passage, Selection
 
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from idiovox.errors import InputError
-from idiovox.formats.files import atomic_write, read_text
 from idiovox.formats.table import write_table
+from idiovox.runtime.files import atomic_write, read_text
 
 
 def test_a_failed_write_leaves_the_old_file(tmp_path, write):

@@ -11,13 +11,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from idiovox.errors import InputError
-from idiovox.formats.audio import read_audio
-from idiovox.formats.corpus import read_corpus
-from idiovox.formats.rttm import read_rttm
-from idiovox.formats.scores import read_scores
+from idiovox.formats.audio.reading import read_audio
+from idiovox.formats.corpora.reading import read_corpus
+from idiovox.formats.scores.table import read_scores
+from idiovox.formats.scores.trials import read_models, read_trials
 from idiovox.formats.selection import parse_selection
-from idiovox.formats.transcript import read_transcript
-from idiovox.formats.trials import read_models, read_trials
+from idiovox.formats.transcripts.reading import read_transcript
+from idiovox.formats.transcripts.rttm import read_rttm
 
 EXAMPLES = 60
 WORDS = [{"word": "a", "start": 0, "end": 1, "speaker": "x"}, {"word": "b", "speaker": "y"}]

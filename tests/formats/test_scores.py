@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from idiovox.errors import InputError
-from idiovox.formats.scores import ScoreTable, join_trials, read_scores, write_scores
+from idiovox.formats.scores.table import ScoreTable, join_trials, read_scores, write_scores
 from idiovox.recording import Trial
 
 TABLE = ScoreTable(

@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from idiovox.errors import InputError
-from idiovox.formats.rttm import read_rttm, write_rttm
 from idiovox.formats.selection import parse_selection
+from idiovox.formats.transcripts.rttm import read_rttm, write_rttm
 from idiovox.recording import Selection
 from idiovox.spans import intersect, subtract, union
 

@@ -5,8 +5,8 @@ import pytest
 
 from idiovox.errors import InputError
 from idiovox.formats.selection import parse_selection
-from idiovox.formats.textgrid import read_tiers, write_textgrid
-from idiovox.formats.transcript import read_transcript
+from idiovox.formats.transcripts.reading import read_transcript
+from idiovox.formats.transcripts.textgrid import read_tiers, write_textgrid
 from idiovox.recording import Passage as P
 
 PRAAT = shutil.which("praat")

@@ -5,7 +5,7 @@ import pytest
 from sounds import encode, save
 
 from idiovox.errors import InputError
-from idiovox.formats.audio import audio_blocks, encode_wav
+from idiovox.formats.audio.reading import audio_blocks, encode_wav
 
 NOISE = np.random.default_rng(0).normal(0, 0.02, 8 * 16000)
 SOUND = NOISE + np.pad(0.5 * np.sin(np.arange(1600) / 4), (110_400, 16000))  # a beep until 7 s

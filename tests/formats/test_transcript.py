@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from idiovox.errors import InputError
-from idiovox.formats.transcript import is_transcript, read_transcript, transcript_beside
+from idiovox.formats.transcripts.reading import is_transcript, read_transcript, transcript_beside
 from idiovox.recording import Passage as P
 
 WHISPERX = {

@@ -1,8 +1,9 @@
 import pytest
 
 from idiovox.errors import InputError
-from idiovox.formats import lists, table
-from idiovox.formats.trials import read_models, read_trials
+from idiovox.formats import table
+from idiovox.formats.scores import lists
+from idiovox.formats.scores.trials import read_models, read_trials
 from idiovox.recording import Trial as T
 
 LABELLED = [T("m", "x", True), T("m", "y", False)]

@@ -2,8 +2,8 @@ import kaldi_native_fbank as kaldi
 import numpy as np
 import pytest
 
-from idiovox.formats.audio import read_audio
-from idiovox.frontend.fbank import fbank
+from idiovox.formats.audio.reading import read_audio
+from idiovox.frontend.acoustic.fbank import fbank
 
 
 @pytest.mark.parametrize("bands", [80, 40])

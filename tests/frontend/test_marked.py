@@ -6,11 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from idiovox.errors import InputError
-from idiovox.export import tiers
-from idiovox.formats.textgrid import read_tiers, write_textgrid
-from idiovox.frontend.marked import Slot, _edges
+from idiovox.formats.transcripts.textgrid import read_tiers, write_textgrid
+from idiovox.frontend.alignment.manual import Slot, _edges
 from idiovox.phones import PHONES, VOWELS
 from idiovox.recording import Recording
+from idiovox.report.export import tiers
 
 
 @pytest.fixture(scope="module")

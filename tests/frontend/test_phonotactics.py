@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 import idiovox
-from idiovox.formats.audio import read_audio
+from idiovox.formats.audio.reading import read_audio
 from idiovox.frontend import source
-from idiovox.frontend.music import music_spans
-from idiovox.frontend.phonotactics import foreign_share, spoken_sequences, total_weight
+from idiovox.frontend.acoustic.music import music_spans
+from idiovox.frontend.text.phonotactics import foreign_share, spoken_sequences, total_weight
 from idiovox.phones import PHONE_INDEX
 from idiovox.recording import SAMPLE_RATE, Passage, Recording
 

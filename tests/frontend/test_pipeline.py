@@ -8,8 +8,10 @@ import numpy as np
 import pytest
 
 from idiovox.errors import InputError
-from idiovox.formats.audio import read_audio
-from idiovox.frontend import align, clustering, source
+from idiovox.formats.audio.reading import read_audio
+from idiovox.frontend import source
+from idiovox.frontend.alignment import align
+from idiovox.frontend.diarisation import clustering
 from idiovox.recording import SAMPLE_RATE, Passage, Recording, Selection
 
 

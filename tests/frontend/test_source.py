@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 import soundfile
 
-from idiovox.formats.audio import audio_blocks, read_audio
+from idiovox.formats.audio.reading import audio_blocks, read_audio
 from idiovox.frontend import source
+from idiovox.frontend.acoustic.spectrum import levelled
 from idiovox.frontend.source import Source
-from idiovox.frontend.spectrum import levelled
 from idiovox.recording import Recording, Selection
 
 

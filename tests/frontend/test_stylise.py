@@ -8,10 +8,10 @@ from scipy import ndimage
 from scipy.interpolate import make_lsq_spline
 from spoken import spoken
 
-from idiovox.frontend.halving import fit_tied_mixture
-from idiovox.frontend.measures import levels, shapes, spell_pattern
-from idiovox.frontend.splines import fit_lines, fit_splines, median_filter
-from idiovox.frontend.stylise import stylise, to_hertz
+from idiovox.frontend.prosody.halving import fit_tied_mixture
+from idiovox.frontend.prosody.measures import levels, shapes, spell_pattern
+from idiovox.frontend.prosody.splines import fit_lines, fit_splines, median_filter
+from idiovox.frontend.prosody.stylise import stylise, to_hertz
 
 
 @settings(derandomize=True, deadline=None, max_examples=40)

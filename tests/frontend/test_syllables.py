@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from spoken import spoken
 
-from idiovox.frontend.syllables import ONSETS, syllabify
+from idiovox.frontend.prosody.syllables import ONSETS, syllabify
 from idiovox.phones import PHONES, VOWELS
 
 

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from idiovox.frontend.numerals import cardinal
-from idiovox.frontend.text import spoken_words
+from idiovox.frontend.text.normalisation import spoken_words
+from idiovox.frontend.text.numerals import cardinal
 
 LIBRISPEECH = Path(__file__).parents[3] / "shared/data/librispeech"
 CASES = {

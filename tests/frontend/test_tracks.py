@@ -3,16 +3,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from idiovox.frontend.pitch import track_pitch
-from idiovox.frontend.recognise import windows
-from idiovox.frontend.spectrum import (
+from idiovox.frontend.acoustic.pitch import track_pitch
+from idiovox.frontend.acoustic.spectrum import (
     BAND_MELS,
     levelled,
     spectrum_and_energy,
     to_mel,
     without_channel,
 )
-from idiovox.frontend.speech import runs, widened
+from idiovox.frontend.acoustic.speech import runs, widened
+from idiovox.frontend.text.recognise import windows
 
 quick = settings(derandomize=True, deadline=None, max_examples=50)
 TIME = np.arange(32000) / 16000

@@ -5,9 +5,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from idiovox.frontend.align import _align_words
-from idiovox.frontend.lexicon import pronunciations
-from idiovox.frontend.viterbi import ANY_SPEECH, ANY_SPEECH_COST, force_states, loop_phones
+from idiovox.frontend.alignment.align import _align_words
+from idiovox.frontend.alignment.viterbi import (
+    ANY_SPEECH,
+    ANY_SPEECH_COST,
+    force_states,
+    loop_phones,
+)
+from idiovox.frontend.text.lexicon import pronunciations
 from idiovox.phones import PHONES, SILENCE_STATE
 
 quick = settings(derandomize=True, deadline=None, max_examples=40)

@@ -10,15 +10,15 @@ from hypothesis import strategies as st
 
 from benchmarks.voices import purities, take_turns
 from idiovox.errors import InputError
-from idiovox.export import tiers
-from idiovox.formats.audio import encode_wav, read_audio
-from idiovox.formats.rttm import read_rttm, write_rttm
-from idiovox.formats.textgrid import write_textgrid
-from idiovox.frontend.clustering import best_turns, hears_others
-from idiovox.frontend.spectrum import levelled
-from idiovox.frontend.speech import runs
+from idiovox.formats.audio.reading import encode_wav, read_audio
+from idiovox.formats.transcripts.rttm import read_rttm, write_rttm
+from idiovox.formats.transcripts.textgrid import write_textgrid
+from idiovox.frontend.acoustic.spectrum import levelled
+from idiovox.frontend.acoustic.speech import runs
+from idiovox.frontend.diarisation.clustering import best_turns, hears_others
 from idiovox.inputs import as_recording
 from idiovox.recording import SAMPLE_RATE, Recording
+from idiovox.report.export import tiers
 
 NAMES = ("Anna", "Beth")
 
@@ -82,7 +82,7 @@ def test_a_voice_within_times_and_a_voice_too_many(model, talk):
 
 def test_overlap_is_left_out(model, talk):
     heard = model.front_end.hear(as_recording(talk[0], "none", "channel=1"))
-    heard.source.talkers[200:400] = 4
+    heard.source.segmentation[200:400] = 4
     assert all(end <= 2 or start >= 4 for voice in heard.voices for start, end in voice.spans)
 
 
@@ -196,8 +196,8 @@ def test_the_networks_second_talker_counts_within_a_window_only():
 def test_best_turns_against_every_marking(pieces):
     votes, costs = np.array(pieces).T
 
-    def gain(marked):
-        return votes @ marked - costs[1:] @ np.diff(marked)
+    def gain(manual):
+        return votes @ manual - costs[1:] @ np.diff(manual)
 
     best = max(gain(np.array(each)) for each in product((False, True), repeat=len(votes)))
     assert gain(best_turns(votes[:, None], costs)[:, 0]) == best

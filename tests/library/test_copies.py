@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from synthetic import synthetic_analysis
 
 from idiovox.analysis import Analysis
-from idiovox.model.copies import is_copy
+from idiovox.frontend.copies import is_copy
 
 WHOLE = synthetic_analysis(0, 0)
 

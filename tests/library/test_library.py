@@ -13,12 +13,12 @@ import soxr
 
 import idiovox
 from idiovox.errors import InputError
-from idiovox.formats.audio import read_audio
-from idiovox.frontend.cache import cache_folder
+from idiovox.formats.audio.reading import read_audio
 from idiovox.frontend.source import Source, fingerprint
 from idiovox.library import Library, core, derived
 from idiovox.library.speech import Speech, erase_cached
 from idiovox.recording import Recording
+from idiovox.runtime.cache import cache_folder
 
 
 def query(library, sql, *values):

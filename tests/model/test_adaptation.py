@@ -7,18 +7,18 @@ from hypothesis import strategies as st
 from made_up_corpus import made_up, manifest, rows, small_model, use_small_model
 from synthetic import synthetic_sides
 
-from idiovox.adapting import adapt, condition_figures
 from idiovox.analysis import Analysis
+from idiovox.api.adapt import adapt, condition_figures
 from idiovox.errors import InputError
 from idiovox.metrics import cllr, eer
-from idiovox.model.adaptation import sample_entries
 from idiovox.model.core import Model
+from idiovox.model.fitting.adaptation import sample_entries
 from idiovox.model.overlap import trained_on
 from idiovox.recording import Entry, Recording
-from idiovox.scorers.whitening import Whitening
-from idiovox.stored import pack, unpack
+from idiovox.runtime.stored import pack, unpack
+from idiovox.scorers.wccn import Wccn
 from idiovox.systems import adaptation
-from idiovox.systems.base import Side
+from idiovox.systems.base import ConversationSide
 from idiovox.systems.examples import StretchedSettings
 
 USERS, STRANGERS = range(20, 38), range(50, 62)
@@ -120,12 +120,14 @@ def test_the_example_search_takes_a_new_cohort():
 def test_the_new_whitening_is_that_of_the_summed_covariances(seed, size):
     rng = np.random.default_rng(seed)
     labels = np.arange(30) // 3
-    old = Whitening.fit(rng.normal(size=(30, size)), labels, rank=size, shrinkage=1, scaling=0.5)
+    old = Wccn.fit(rng.normal(size=(30, size)), labels, rank=size, shrinkage=1, scaling=0.5)
     vectors = 1 + rng.normal(size=(30, size)) * rng.uniform(0.5, 2, size)
-    new = adaptation.adapt_whitening(old, vectors, [Side(None, str(n), "", 1, 1) for n in labels])
+    new = adaptation.adapt_wccn(
+        old, vectors, [ConversationSide(None, str(n), "", 1, 1) for n in labels]
+    )
 
-    def covariance(whitening):
-        matrix = whitening.apply(whitening.mean + np.eye(size))
+    def covariance(wccn):
+        matrix = wccn.apply(wccn.mean + np.eye(size))
         return np.linalg.inv(matrix @ matrix.T)
 
     deviations = vectors - vectors.reshape(10, 3, size).mean(axis=1).repeat(3, axis=0)

@@ -9,15 +9,15 @@ from synthetic import synthetic_analysis, synthetic_sides
 
 from idiovox.analysis import Analysis
 from idiovox.errors import InputError
-from idiovox.formats.arrays import decode_arrays, encode_arrays
 from idiovox.frontend.pipeline import FrontEnd
 from idiovox.model.core import Model
-from idiovox.model.folds import make_folds
+from idiovox.model.fitting.folds import make_folds
+from idiovox.model.fitting.training import train_model
 from idiovox.model.scoring import score_pairs
 from idiovox.model.sides import Pool
-from idiovox.model.training import train_model
 from idiovox.recipes import load_recipe
 from idiovox.recording import Recording
+from idiovox.runtime.arrays import decode_arrays, encode_arrays
 
 NOTHING = Pool([], [])
 FRONT_END = FrontEnd(np.zeros(1, np.uint8))

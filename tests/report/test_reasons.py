@@ -8,10 +8,9 @@ from synthetic import synthetic_analysis
 import idiovox
 from idiovox.analysis import Analysis
 from idiovox.evidence import Reason
-from idiovox.phones import PHONES
-from idiovox.recording import Recording
-from idiovox.report.measures import Measures
-from idiovox.report.reasons import (
+from idiovox.explain.habits import HabitPopulation
+from idiovox.explain.measures import Measures
+from idiovox.explain.reasons import (
     BOUND,
     CONSTANT,
     _by_habit,
@@ -20,8 +19,9 @@ from idiovox.report.reasons import (
     likeness,
     score_parts,
 )
+from idiovox.phones import PHONES
+from idiovox.recording import Recording
 from idiovox.systems.cosine import CosineSystem
-from idiovox.systems.habits import HabitPopulation
 
 
 @pytest.fixture(scope="module")
@@ -34,7 +34,7 @@ def speakers(model, examples):
 
 def unbounded(model, a, b):
     trials = model.trials([a, b], np.array([[0, 1]]))
-    return model.backend.linear(trials)["overall"].value(trials.scores)[0] / np.log(10)
+    return model.backend.ratios(trials).linear["overall"].value(trials.scores)[0] / np.log(10)
 
 
 @pytest.mark.parametrize("other", ["anna-2", "beth-1"])
@@ -50,7 +50,7 @@ def test_the_parts_add_up_to_the_answer(examples, other):
 def test_each_systems_habits_add_up_to_its_weighted_ratio(model, speakers, other):
     pair = [speakers["anna-1"], speakers[other]]
     trials, parts = model.trials(pair, np.array([[0, 1]])), score_parts(model, *pair)
-    linear = model.backend.linear(trials)
+    linear = model.backend.ratios(trials).linear
     names = {part.system for part in parts} - {None}
     assert names == {
         n for n in model.backend.calibrations if not np.isnan(linear[n].value(trials.scores)[0])

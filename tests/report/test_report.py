@@ -12,7 +12,7 @@ from browsing import chromium, overflows, set_width
 
 import idiovox
 from idiovox.evidence import spell_ratio
-from idiovox.formats.audio import read_audio
+from idiovox.formats.audio.reading import read_audio
 from idiovox.model.core import DEFAULT_MODEL
 
 NAME = "anna &amp; {{1+1}}" if os.name == "nt" else "<img src=x onerror=alert(1)> &amp; {{1+1}}"

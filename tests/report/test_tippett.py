@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from idiovox.errors import InputError
-from idiovox.model.validation import ValidationRecord
+from idiovox.model.fitting.validation import ValidationRecord
 from idiovox.report.tippett import Tippett
 
 ROWS = np.arange(1200)

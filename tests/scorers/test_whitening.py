@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from idiovox.scorers.whitening import Whitening
+from idiovox.scorers.wccn import Wccn
 
 
 @settings(derandomize=True, deadline=None, max_examples=30)
@@ -19,7 +19,5 @@ def test_products_match_the_inverse_of_the_shrunk_covariance(seed, dimensions, s
     centred = tests - vectors.mean(axis=0)
     expected = floor * centred @ np.linalg.inv(scatter + floor * np.eye(dimensions)) @ centred.T
 
-    whitened = Whitening.fit(vectors, speakers, rank=100, shrinkage=shrinkage, scaling=0).apply(
-        tests
-    )
+    whitened = Wccn.fit(vectors, speakers, rank=100, shrinkage=shrinkage, scaling=0).apply(tests)
     assert whitened @ whitened.T == pytest.approx(expected, abs=0.005 * expected.max())

@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from made_up_corpus import manifest, rows, small_model, use_small_model
 
-from idiovox.auditing import audit
+from idiovox.api.audit import audit
 from idiovox.errors import InputError
-from idiovox.model import adaptation
+from idiovox.model.fitting import adaptation
 from idiovox.recipes import Part
 from idiovox.recording import Entry, Passage, Recording
 from idiovox.studies.audit import attacks
@@ -112,7 +112,7 @@ def test_a_bad_file_is_named_once_and_the_audit_goes_on(run, corpora):
 @pytest.mark.parametrize("with_attacker", [False, True])
 def test_no_scored_speaker_is_adapted_on(corpora, monkeypatch, with_attacker):
     score, seen = attacks.Attacker._score, []
-    monkeypatch.setattr(adaptation, "LEAST_SPEAKERS", 8)
+    monkeypatch.setattr(adaptation, "MIN_SPEAKERS", 8)
 
     def checked(self, model, plans, *, adapted):
         scored = {side[0].speaker for pairing in plans[1] for side in pairing[:2]}

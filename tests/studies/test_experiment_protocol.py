@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from idiovox.errors import InputError
-from idiovox.formats.corpus import write_manifest
+from idiovox.formats.corpora.reading import write_manifest
 from idiovox.studies.experiments import splits
 from idiovox.studies.experiments.protocol import MAIN, Labels
 from idiovox.studies.experiments.reading import read_protocol
@@ -82,7 +82,7 @@ def test_impostors_are_bounded_and_the_same_on_every_run(tmp_path):
     corpus = manifest(tmp_path / "corpus.csv", [2] * 60)
     first, second = (names(read_protocol(corpus, load)) for _ in range(2))
     assert first == second
-    assert set(Counter(model for model, _ in first).values()) == {1 + splits.MOST_IMPOSTORS}
+    assert set(Counter(model for model, _ in first).values()) == {1 + splits.MAX_IMPOSTORS}
 
 
 def test_every_number_of_sessions_has_the_same_tests(tmp_path):

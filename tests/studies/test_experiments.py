@@ -10,7 +10,7 @@ from synthetic import synthetic_analysis, synthetic_sides
 from idiovox.analysis import Analysis
 from idiovox.cli.experiment import NAME_HELP
 from idiovox.errors import InputError
-from idiovox.formats.corpus import write_manifest
+from idiovox.formats.corpora.reading import write_manifest
 from idiovox.metrics import bootstrap, mcnemar
 from idiovox.recipes import load_recipe
 from idiovox.scorers.speaker_svms import SvmOptions

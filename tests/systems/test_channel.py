@@ -4,7 +4,7 @@ import numpy as np
 from synthetic import synthetic_analysis, synthetic_sides
 
 from idiovox.systems.adaptation import adapt_system, measure_side
-from idiovox.systems.base import Side
+from idiovox.systems.base import ConversationSide
 from idiovox.systems.channel import ChannelSettings, texture
 
 
@@ -48,7 +48,9 @@ def test_a_speakers_own_sound_is_not_taken_for_a_channel(monkeypatch):
         return np.concatenate([np.random.default_rng(seed).normal(size=8) for seed in recording])
 
     monkeypatch.setattr("idiovox.systems.channel.texture", made_up)
-    sides = [Side(lambda n=n: (n // 4, 1000 + n), str(n // 4), "", 60, 0) for n in range(800)]
+    sides = [
+        ConversationSide(lambda n=n: (n // 4, 1000 + n), str(n // 4), "", 60, 0) for n in range(800)
+    ]
     system = ChannelSettings().fit(sides)
 
     def mean_score(pairs):

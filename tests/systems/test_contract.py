@@ -8,7 +8,7 @@ from synthetic import synthetic_analysis, synthetic_sides
 
 from idiovox.analysis import Analysis
 from idiovox.recipes import BUILT_IN, load_recipe
-from idiovox.stored import pack, unpack
+from idiovox.runtime.stored import pack, unpack
 from idiovox.systems.examples import ExampleSettings
 
 SETTINGS = {

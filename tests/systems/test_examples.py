@@ -9,8 +9,8 @@ from synthetic import synthetic_analysis, synthetic_sides
 from idiovox.analysis import Analysis
 from idiovox.errors import InputError
 from idiovox.metrics import eer
+from idiovox.runtime.stored import pack, unpack
 from idiovox.scorers.sequences import Alignment, Nearest, Sequences
-from idiovox.stored import pack, unpack
 from idiovox.systems.examples import ExampleSettings, StretchedSettings
 from idiovox.systems.examples.scoring import Scoring, match_with_backoff
 from idiovox.systems.examples.stretched import stretch

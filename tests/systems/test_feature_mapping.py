@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from idiovox.systems.base import Side
+from idiovox.systems.base import ConversationSide
 from idiovox.systems.feature_mapping import FeatureMappingSettings
 
 SOUNDS = np.array([[-10, 0], [10, 0]])
@@ -18,7 +18,9 @@ def record(seed, channel):
 
 def corpus(label=None, speakers=12):
     sides = [
-        Side(None, f"s{n % speakers}", str(n), 6, 0, **({label: str(n % 2)} if label else {}))
+        ConversationSide(
+            None, f"s{n % speakers}", str(n), 6, 0, **({label: str(n % 2)} if label else {})
+        )
         for n in range(12)
     ]
     return sides, [record(n, n % 2) for n in range(12)]

@@ -6,9 +6,9 @@ from spoken import spoken
 from synthetic import synthetic_analysis, synthetic_sides
 
 from idiovox.analysis import Analysis
+from idiovox.explain.habits import PHONE_CLASSES, HabitPopulation, measure_habits
 from idiovox.phones import PHONES
-from idiovox.stored import pack, unpack
-from idiovox.systems.habits import PHONE_CLASSES, HabitPopulation, measure_habits
+from idiovox.runtime.stored import pack, unpack
 
 
 def test_a_worked_example():

@@ -8,8 +8,8 @@ from synthetic import synthetic_analysis, synthetic_sides
 
 from idiovox.analysis import Analysis
 from idiovox.errors import InputError
-from idiovox.stored import pack, unpack
-from idiovox.systems.base import Side
+from idiovox.runtime.stored import pack, unpack
+from idiovox.systems.base import ConversationSide
 from idiovox.systems.cepstral import CepstralMeansSettings, CepstralMixtureSettings
 from idiovox.systems.duration import DurationMeansSettings, DurationMixtureSettings
 from idiovox.systems.feature_mapping import FeatureMappingSettings
@@ -137,7 +137,7 @@ def test_pieces_cover_a_side():
 def test_word_grams_on_a_worked_example():
     texts = {"a": "you know you know", "b": "i know you"}
     sides = [
-        Side(lambda text=text: Analysis.of_words(text.split()), speaker, speaker, 0, 3)
+        ConversationSide(lambda text=text: Analysis.of_words(text.split()), speaker, speaker, 0, 3)
         for speaker, text in texts.items()
     ]
     settings, heard = (

@@ -9,8 +9,8 @@ from synthetic import synthetic_analysis, synthetic_sides
 
 from idiovox.analysis import Analysis
 from idiovox.errors import InputError
-from idiovox.frontend.syllables import syllabify
-from idiovox.stored import pack, unpack
+from idiovox.frontend.prosody.syllables import syllabify
+from idiovox.runtime.stored import pack, unpack
 from idiovox.systems.prosody import ProsodySettings
 from idiovox.systems.prosody.counting import measure, table_offsets
 from idiovox.systems.prosody.families import SUBTYPES

@@ -6,7 +6,7 @@ from scipy.stats import percentileofscore
 from spoken import spoken
 from synthetic import synthetic_analysis
 
-from idiovox.frontend.syllables import syllabify
+from idiovox.frontend.prosody.syllables import syllabify
 from idiovox.systems.prosody.bins import distinct_binnings, equal_mass_edges
 from idiovox.systems.prosody.durations import DurationNorms
 from idiovox.systems.prosody.features import NORMALISATIONS, TYPES, Extractor

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from synthetic import synthetic_analysis, synthetic_sides
 
-from idiovox.frontend.pooling import state_means
+from idiovox.frontend.acoustic.pooling import state_means
 from idiovox.phones import PHONE_INDEX
-from idiovox.systems.base import Novelty
+from idiovox.scorers.out_of_domain import OutOfDomain
 from idiovox.systems.cosine import CosineSettings
 from idiovox.systems.residuals import PhoneResidualSettings
 
@@ -55,7 +55,11 @@ def test_the_ceiling_foretells_the_score_of_more_of_one_session():
     found = []
     for speaker in range(100, 110):
         first, second = (system.profile([h]) for h in synthetic_analysis(speaker, 0, 40).halves)
-        found.append((Novelty(*first["novelty"]).ceiling, system.score([first], [second])[0, 0]))
-    ceiling, score = np.mean(found, axis=0)
-    assert ceiling == pytest.approx(score, rel=0.1)
-    assert np.isnan(Novelty(*first["novelty"]).typicality)  # residuals have no typical direction
+        found.append(
+            (OutOfDomain(*first["out_of_domain"]).self_score, system.score([first], [second])[0, 0])
+        )
+    self_score, score = np.mean(found, axis=0)
+    assert self_score == pytest.approx(score, rel=0.1)
+    assert np.isnan(
+        OutOfDomain(*first["out_of_domain"]).typicality
+    )  # residuals have no typical direction

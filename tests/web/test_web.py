@@ -14,7 +14,7 @@ from browsing import chromium, overflows, set_width, wait
 import idiovox
 from idiovox.errors import SetupError
 from idiovox.evidence import spell_ratio
-from idiovox.formats.audio import encode_wav
+from idiovox.formats.audio.reading import encode_wav
 
 pytest.importorskip("flask")
 from idiovox.web.app import create_app

@@ -1,9 +1,31 @@
 """The strongest likelihood ratios that a validation set can support."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+
 import numpy as np
 from numpy.typing import ArrayLike
 
+from idiovox.backend.guards.base import Guard
+from idiovox.backend.trials import ScoredTrials
 from idiovox.metrics.roc import checked, threshold_curve
+from idiovox.runtime.stored import stored
+
+
+@stored("bound")
+@dataclass(frozen=True)
+class Bound(Guard):
+    """The last guard."""
+
+    label = "the bound set by validation"
+    ranges: dict[str, tuple[float, float]]  # natural log, for each answer and system
+
+    def limit(self, trials: ScoredTrials, name: str, llrs: np.ndarray) -> np.ndarray:
+        return llrs.clip(*self.ranges[name]) if name in self.ranges else llrs
+
+    def sentence(self, trial: ScoredTrials, sides: Sequence[str], touched: Sequence[str]) -> str:
+        capped = "the ratio" if "overall" in touched else f"the ratio of {', '.join(touched)}"
+        return f"{capped} is capped at the strongest that the model's validation supports"
 
 
 def elub(

@@ -6,21 +6,26 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from idiovox.backend.bound import elub
+from idiovox.backend.bound import Bound, elub
 from idiovox.backend.calibration import OF_AMOUNT, Calibration, side_information
-from idiovox.backend.circumstances import OF_SOUND, OF_WORDS
 from idiovox.backend.fusion import Fusion
+from idiovox.backend.guards.base import Guard, SystemRatio
+from idiovox.backend.guards.discounts import (
+    LanguageGuard,
+    MusicGuard,
+    OutOfDomainGuard,
+    SharedChannelGuard,
+    SharedTextGuard,
+    WordlessGuard,
+)
+from idiovox.backend.quality import OF_SOUND, OF_WORDS
 from idiovox.backend.trials import ScoredTrials, Validation
 from idiovox.evidence import ANSWERS
-from idiovox.stored import stored
+from idiovox.runtime.stored import stored
 
 # A system calibrated on another corpus may repeat what the rest say, and we can't measure that.
 ADDED_WEIGHT = 0.5
-# A shared odd channel's effect is corrected only on average, so this share of the ratio goes too.
-CHANNEL_DOUBT = 0.3
-# The phone loop errs alike on both sides of a bad line, and few held-out trials are of that kind.
-WORDLESS_DOUBT = 0.3
-MUSIC_BEHIND = 0.1, 0.2  # shares of the pauses that hold notes, from no music to music for sure
+MIN_CHANGE = 0.005 * np.log(10)  # of a log ratio, below which no printed figure moves
 
 
 class Linear(NamedTuple):
@@ -32,6 +37,24 @@ class Linear(NamedTuple):
     def value(self, scores: Mapping[str, np.ndarray]) -> np.ndarray:
         parts = np.array([slope * scores[name] for name, slope in self.slopes.items()])
         return np.where(np.isnan(parts).all(axis=0), np.nan, np.nansum(parts, axis=0) + self.offset)
+
+
+class Effect(NamedTuple):
+    """What one guard did to a list of trials."""
+
+    guard: Guard
+    touched: dict[str, np.ndarray]  # for each answer and system, the trials whose ratio it changed
+    change: np.ndarray  # of the overall log ratio after fusion; a shrinkage is in `linear` instead
+
+    @property
+    def trials(self) -> np.ndarray:
+        return np.any(list(self.touched.values()), axis=0)
+
+
+class Ratios(NamedTuple):
+    llrs: dict[str, np.ndarray]  # natural logs: the answers, then the systems; NaN abstains
+    linear: dict[str, Linear]  # the same, before any guard's limit
+    effects: list[Effect]  # in the order in which the guards apply
 
 
 @stored("combination")
@@ -48,9 +71,9 @@ class Combination:
 class Backend:
     calibrations: dict[str, Calibration]
     combinations: dict[str, Combination]
-    bounds: dict[str, tuple[float, float]]  # natural log, for each answer and system
-    style: tuple[str, ...]  # the systems that the same text would mislead most
-    in_english: bool = True  # whether most of the held-out speech was
+    style: tuple[str, ...]  # the systems of style; the rest are of voice
+    guards: tuple[Guard, ...]
+    bound: Bound
 
     @classmethod
     def fit(
@@ -82,8 +105,20 @@ class Backend:
             if (each := source.get(name)) and name != channel
         }
         main, style = validations[0], tuple(n for n in calibrations if answers[n] == "style")
-        backend = cls(calibrations, {}, {}, style)
-        backend = replace(backend, in_english=bool(backend.foreign(main.trials).mean() < 0.5))
+        guards: tuple[Guard, ...] = (
+            OutOfDomainGuard(),
+            SharedTextGuard(),
+            WordlessGuard(),
+            MusicGuard(),
+        )
+        if channel:
+            usual = {
+                name: each.usual_channel for name, each in calibrations.items() if each.channel
+            }
+            guards += (SharedChannelGuard(usual, channel),)
+        if LanguageGuard().doubts(main.trials).mean() < 0.5:  # most of the speech is English
+            guards += (LanguageGuard(),)
+        backend = cls(calibrations, {}, style, guards, Bound({}))
         ratios = backend.log_ratios(main.trials)
         combinations = {}
         for answer in ANSWERS:
@@ -107,77 +142,62 @@ class Backend:
             weights = held_out.independent_weights()
             for name, llrs in backend.log_ratios(held_out.trials).items():
                 bounds[name] = elub(llrs, held_out.is_target, weights)
-        return replace(backend, bounds=bounds)
+        return replace(backend, bound=Bound(bounds))
 
     def log_ratios(self, trials: ScoredTrials, *, cautious: bool = True) -> dict[str, np.ndarray]:
-        """Natural logs for the answers, then the systems. Caution shrinks and bounds them."""
-        ratios = {
-            name: each.value(trials.scores) for name, each in self.linear(trials, cautious).items()
-        }
-        if not (cautious and self.bounds):
-            return ratios
-        for name, values in ratios.items():
-            values.clip(*self.bounds[name], out=values)
+        return self.ratios(trials, cautious=cautious).llrs
+
+    def ratios(self, trials: ScoredTrials, *, cautious: bool = True) -> Ratios:
+        """Calibrate, shrink, fuse and limit. Systems that the trials lack are left out."""
+        guards = [guard for guard in (*self.guards, self.bound) if cautious or guard.always]
+        effects = [Effect(guard, {}, np.zeros(len(trials))) for guard in guards]
+        linear = self._linear(trials, effects)
+        llrs = {name: each.value(trials.scores) for name, each in linear.items()}
         for answer, combination in self.combinations.items():
             # Where one added system answers alone, only its own validation speaks for the ratio.
-            alone = np.isnan([ratios[n] for n in combination.fused if n in ratios]).all(axis=0)
-            for name in set(combination.added) & set(ratios):
-                ratios[answer] = np.where(alone, ratios[name], ratios[answer])
-        return ratios
+            alone = np.isnan([llrs[n] for n in combination.fused if n in llrs]).all(axis=0)
+            for name in set(combination.added) & set(llrs) if cautious else ():
+                own = self.bound.limit(trials, name, llrs[name])
+                effects[-1].touched[name] = alone & _differs(llrs[name], own)
+                llrs[answer] = np.where(alone, own, llrs[answer])
+        for effect in effects:
+            for name, before in llrs.items():
+                after = llrs[name] = effect.guard.limit(trials, name, before)
+                effect.touched[name] = effect.touched.get(name, False) | _differs(before, after)
+                if name == "overall":
+                    effect.change[:] = after - before
+        return Ratios(llrs, linear, effects)
 
-    def foreign(self, trials: ScoredTrials) -> np.ndarray:
-        """(trials, 2) from 0 to 1, which a side reaches when half of it is in another language."""
-        shares = np.nan_to_num(trials.measures(["foreign_share"])[..., 0])
-        return (2 * shares).clip(max=1) * self.in_english
-
-    def linear(self, trials: ScoredTrials, cautious: bool = True) -> dict[str, Linear]:
-        """Each ratio before its bound. Systems that the trials lack are left out."""
-        systems, trusts = {}, {}
-        in_likeness = {is_style: _trust_in_likeness(trials, is_style) for is_style in (False, True)}
-        foreign = self.foreign(trials)
+    def _linear(self, trials: ScoredTrials, effects: Sequence[Effect]) -> dict[str, Linear]:
+        systems, shrinkages = {}, {}
         for name in (name for name in self.calibrations if name in trials.scores):
             calibration = self.calibrations[name]
             slope, offset = calibration.terms(trials)
-            ratio = slope * trials.scores[name] + offset
-            trust = calibration.trust(trials)
-            trust *= 1 - CHANNEL_DOUBT * calibration.shared_channel(trials)
-            trust *= np.where(ratio > 0, in_likeness[name in self.style], 1)
-            trust *= _trust_in_language(foreign, name in self.style)
-            trust = trusts[name] = np.where(np.isnan(ratio), np.nan, trust if cautious else 1)
-            systems[name] = Linear({name: trust * slope}, trust * offset)
+            llrs = slope * trials.scores[name] + offset
+            system = SystemRatio(name, name in self.style, llrs, calibration.in_domain(trials))
+            total = np.where(np.isnan(llrs), np.nan, 1)
+            for effect in effects:
+                factor = effect.guard.shrinkage(trials, system)
+                effect.touched[name] = _differs(llrs * total, llrs * total * factor)
+                total = total * factor
+            shrinkages[name] = total
+            systems[name] = Linear({name: total * slope}, total * offset)
         answers = {
-            name: _combined(each, trials, systems, trusts)
+            name: _combined(each, trials, systems, shrinkages)
             for name, each in self.combinations.items()
         }
         return {name: each for name, each in answers.items() if each.slopes} | systems
 
 
-def _trust_in_likeness(trials: ScoredTrials, is_style: bool) -> np.ndarray:
-    """One text, no words, or music behind both can make strangers alike, but not unlike."""
-    same_text = (2 * trials.shared_text).clip(max=1)
-    fit = np.nan_to_num(trials.measures(["share_in_words"]).max(axis=(1, 2)), nan=1)
-    trust = 1 - WORDLESS_DOUBT * (1 - fit)
-    if is_style:
-        return trust * (1 - same_text)
-    return trust * (1 - same_text / 2) * (1 - music_behind_both(trials))
-
-
-def music_behind_both(trials: ScoredTrials) -> np.ndarray:
-    shares = np.nan_to_num(trials.measures(["notes_in_pauses"])).min(axis=(1, 2))
-    return np.interp(shares, MUSIC_BEHIND, [0, 1])
-
-
-def _trust_in_language(foreign: np.ndarray, is_style: bool) -> np.ndarray:
-    """Next to English, any two speakers of another language talk alike, and unlike themselves."""
-    doubt = foreign.max(axis=1)
-    return np.where(doubt < 1, 1 - doubt, np.nan) if is_style else 1 - doubt / 2
+def _differs(before: np.ndarray, after: np.ndarray) -> np.ndarray:
+    return ~np.isnan(before) & ~(np.abs(after - before) < MIN_CHANGE)
 
 
 def _combined(
     combination: Combination,
     trials: ScoredTrials,
     systems: Mapping[str, Linear],
-    trusts: Mapping[str, np.ndarray],
+    shrinkages: Mapping[str, np.ndarray],
 ) -> Linear:
     weights: dict[str, np.ndarray] = {}
     offset = np.zeros(len(trials.shared_text))
@@ -186,9 +206,9 @@ def _combined(
         side = side_information(trials.measures(combination.measures))
         table, offset = combination.fusion.terms(side)
         weights = dict(zip(combination.fused, table.T, strict=True))
-        trust = np.column_stack([trusts[name] for name in combination.fused])
-        offset = offset * np.nansum(table * trust, axis=1) / table.sum(axis=1)
-        accompanied = ~np.isnan(trust).all(axis=1)
+        shrinkage = np.column_stack([shrinkages[name] for name in combination.fused])
+        offset = offset * np.nansum(table * shrinkage, axis=1) / table.sum(axis=1)
+        accompanied = ~np.isnan(shrinkage).all(axis=1)
     weights |= {
         n: np.where(accompanied, ADDED_WEIGHT, 1) for n in combination.added if n in systems
     }

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from idiovox.stored import stored
+from idiovox.runtime.stored import stored
 
 
 @stored("fusion")

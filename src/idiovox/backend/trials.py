@@ -6,34 +6,43 @@ from typing import Self
 
 import numpy as np
 
-from idiovox.backend.circumstances import Circumstances
+from idiovox.backend.quality import QualityMeasures
 
 
 @dataclass(frozen=True, eq=False)
 class ScoredTrials:
     """The middle axis of length 2 is enrolment, then test."""
 
-    circumstances: np.ndarray  # (trials, 2, fields of Circumstances)
+    quality: np.ndarray  # (trials, 2, fields of QualityMeasures)
     scores: dict[str, np.ndarray]  # for each system, (trials,); NaN abstains
-    novelty: dict[str, np.ndarray]  # for each system, (trials, 2, fields of Novelty)
+    out_of_domain: dict[str, np.ndarray]  # for each system, (trials, 2, fields of OutOfDomain)
     shared_text: np.ndarray  # (trials,) how much of the shorter text the other repeats, 0 to 1
 
     def measures(self, names: Sequence[str]) -> np.ndarray:
-        return self.circumstances[..., [Circumstances._fields.index(name) for name in names]]
+        return self.quality[..., [QualityMeasures._fields.index(name) for name in names]]
+
+    def __len__(self) -> int:
+        return len(self.quality)
+
+    def scored_systems(self) -> list[str]:
+        return [name for name, scores in self.scores.items() if not np.isnan(scores).all()]
 
     def take(self, rows: np.ndarray) -> Self:
-        scores, novelty = (
-            {k: v[rows] for k, v in each.items()} for each in (self.scores, self.novelty)
+        scores, out_of_domain = (
+            {k: v[rows] for k, v in each.items()} for each in (self.scores, self.out_of_domain)
         )
-        return type(self)(self.circumstances[rows], scores, novelty, self.shared_text[rows])
+        return type(self)(self.quality[rows], scores, out_of_domain, self.shared_text[rows])
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
         systems = parts[0].scores
         return cls(
-            np.concatenate([part.circumstances for part in parts]),
+            np.concatenate([part.quality for part in parts]),
             {name: np.concatenate([part.scores[name] for part in parts]) for name in systems},
-            {name: np.concatenate([part.novelty[name] for part in parts]) for name in systems},
+            {
+                name: np.concatenate([part.out_of_domain[name] for part in parts])
+                for name in systems
+            },
             np.concatenate([part.shared_text for part in parts]),
         )
 

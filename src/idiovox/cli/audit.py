@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+import idiovox
 from idiovox.cli.app import AsJson, CorpusTranscript, Jobs, ModelFile, app, batch, print_json
 from idiovox.cli.corpus import CORPUS_HELP, aligned, note
 
@@ -39,10 +40,9 @@ def audit(
     jobs: Jobs = None,
 ) -> None:
     """Measure how linkable speakers still are after an anonymiser."""
-    from idiovox import auditing
 
     with batch() as on_error:
-        result = auditing.audit(
+        result = idiovox.audit(
             original,
             anonymised,
             enrolment=enrolment,

@@ -20,7 +20,7 @@ from idiovox.cli.app import (
     spare_inputs,
 )
 
-LEAST_TRIALS = 30
+MIN_TRIALS = 30
 CORPUS_HELP = "A CSV manifest, a Kaldi data directory, or a folder with one subfolder a speaker."
 
 
@@ -70,7 +70,7 @@ def score(
     cluster: Cluster = None,
 ) -> None:
     """Write natural-log likelihood ratios for a list of trials."""
-    from idiovox.formats.scores import write_scores
+    from idiovox.formats.scores.table import write_scores
     from idiovox.inputs import as_entries
 
     known, tests = as_entries(corpus), as_entries(test_corpus) if test_corpus else []
@@ -108,8 +108,8 @@ def evaluate(
     counts = next(iter(results.values()))["counts"]
     if backward := [name for name, each in results.items() if each["is_reversed"]]:
         note(f"impostors score higher than targets in {', '.join(backward)}; negate a distance")
-    if min(counts["targets"], counts["impostors"]) < LEAST_TRIALS:
-        note(f"with under {LEAST_TRIALS} trials of a kind, the intervals are too narrow to trust")
+    if min(counts["targets"], counts["impostors"]) < MIN_TRIALS:
+        note(f"with under {MIN_TRIALS} trials of a kind, the intervals are too narrow to trust")
 
 
 def _table(results: dict[str, dict[str, Any]]) -> str:

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+import idiovox
 from idiovox.cli.app import CorpusTranscript, Jobs, ModelFile, app, batch, spare_inputs
 from idiovox.cli.corpus import CORPUS_HELP, aligned, note
 from idiovox.cli.lists import WithLists
@@ -21,11 +22,10 @@ def fuse(
     output: Annotated[Path, typer.Option("-o", "--output", metavar="SCORES.tsv")],
 ) -> None:
     """Fuse and calibrate the score files of any systems."""
-    from idiovox import fusing
-    from idiovox.formats.scores import write_scores
+    from idiovox.formats.scores.table import write_scores
 
     spare_inputs(output, *scores, *train, trials)
-    write_scores(output, fusing.fuse(scores, train=train, trials=trials, on_note=note))
+    write_scores(output, idiovox.fuse(scores, train=train, trials=trials, on_note=note))
 
 
 @app.command()
@@ -38,13 +38,13 @@ def adapt(
     jobs: Jobs = None,
 ) -> None:
     """Adapt a model to recordings like those of your case."""
-    from idiovox import adapting
+    from idiovox.api.adapt import condition_figures
     from idiovox.inputs import as_model
 
     spare_inputs(output, corpus, model)
     base = as_model(model)
     with batch() as on_error:
-        adapted = adapting.adapt(
+        adapted = idiovox.adapt(
             corpus,
             model=base,
             population=population,
@@ -63,7 +63,7 @@ def adapt(
             f"EER {figures['eer']:.1%}, Cllr {figures['cllr']:.2f}."
         )
         if len(record.condition_names) > 1:
-            print(f"\n{_conditions_table(adapting.condition_figures(record))}")
+            print(f"\n{_conditions_table(condition_figures(record))}")
 
 
 def _conditions_table(results: dict[tuple[str, str], dict[str, float]]) -> str:

@@ -19,12 +19,12 @@ def fetch(
     model: ModelFile = None,
 ) -> None:
     """Download the speech detector and the recogniser ahead, for use with no network."""
-    from idiovox.formats.files import atomic_write
+    from idiovox.frontend.acoustic.speech import NETWORK
     from idiovox.frontend.embedders import NetworkEmbedder
-    from idiovox.frontend.recognise import MOONSHINE_FILES, is_moonshine, load_onnx_asr
-    from idiovox.frontend.runtime import download
-    from idiovox.frontend.speech import NETWORK
+    from idiovox.frontend.text.recognise import MOONSHINE_FILES, is_moonshine, load_onnx_asr
     from idiovox.inputs import as_model
+    from idiovox.runtime.files import atomic_write
+    from idiovox.runtime.networks import download
 
     front_end = as_model(model).front_end
     recogniser, files = front_end.recogniser, [NETWORK]
@@ -55,7 +55,7 @@ def cache(
     as_json: AsJson = False,
 ) -> None:
     """Show, shrink or clear the cache of analyses. IDIOVOX_CACHE_LIMIT keeps it bounded."""
-    from idiovox.frontend import cache as store
+    from idiovox.runtime import cache as store
 
     standing = store.cache_limit()
     wanted = 0 if clear else None if limit is None else store.parse_size(limit)

@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 
 from idiovox.errors import InputError
 from idiovox.formats.fields import quoted
-from idiovox.formats.files import read_text, reading
 from idiovox.formats.table import split_cells, unescape
+from idiovox.runtime.files import read_text, reading
 
 MAX_MEGABYTES = 1000
 

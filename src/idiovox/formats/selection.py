@@ -7,8 +7,8 @@ from pathlib import Path
 from idiovox.errors import InputError
 from idiovox.formats.fields import channel_number, listed, parse_span, parse_time, quoted
 from idiovox.formats.paths import resolve_path
-from idiovox.formats.rttm import read_rttm
-from idiovox.formats.textgrid import tier_spans
+from idiovox.formats.transcripts.rttm import read_rttm
+from idiovox.formats.transcripts.textgrid import tier_spans
 from idiovox.recording import Selection, Span
 from idiovox.spans import intersect, subtract, union
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from idiovox.errors import InputError
-from idiovox.formats.files import write_text
+from idiovox.runtime.files import write_text
 
 _FORMULA = re.compile(r"'*(?:\s*[=+@-]|[\t\r])")
 _CHARACTERS_AT_ONCE = 1_000_000

@@ -11,17 +11,17 @@ import numpy as np
 
 from idiovox.analysis import FRAME_RATE, Analysis, Embeddings
 from idiovox.errors import InputError, SetupError
-from idiovox.formats.arrays import Arrays
-from idiovox.formats.files import reading
-from idiovox.frontend.fbank import Convention, fbank
-from idiovox.frontend.runtime import fetch, session
+from idiovox.frontend.acoustic.fbank import Convention, fbank
 from idiovox.frontend.source import Source, fingerprint
 from idiovox.recording import Recording
-from idiovox.stored import stored
+from idiovox.runtime.arrays import Arrays
+from idiovox.runtime.files import reading
+from idiovox.runtime.networks import fetch, session
+from idiovox.runtime.stored import stored
 
 VERSION = 1
 WINDOW_FRAMES = 3 * FRAME_RATE  # of speech; no more than calibration's shortest excerpt
-LEAST_FRAMES = FRAME_RATE
+MIN_FRAMES = FRAME_RATE
 USUAL_BANDS = 80  # where the network leaves them open
 MAX_MEGABYTES = 2000
 
@@ -42,14 +42,14 @@ class NetworkEmbedder:
         path = fetch(hub, file) if hub else Path(file)
         embedder = cls(name, file, hub, convention, fingerprint(Recording(path)))
         noise = np.random.default_rng(0).normal(0, 0.1, 1 << 16).astype(np.float32)
-        for frames in (LEAST_FRAMES, WINDOW_FRAMES):  # fail before a corpus is analysed
+        for frames in (MIN_FRAMES, WINDOW_FRAMES):  # fail before a corpus is analysed
             embedder._embed(path, noise, np.arange(frames))
         return embedder
 
     def add(self, analysis: Analysis, source: Source) -> Analysis:
         """Windows hold the selected phones alone, so no pause and no other speaker."""
         path, frames = self._checked_path(), analysis.speech_frames + analysis.first_frame
-        if len(frames) < LEAST_FRAMES:
+        if len(frames) < MIN_FRAMES:
             return analysis
         windows = np.array_split(frames, max(round(len(frames) / WINDOW_FRAMES), 1))
 

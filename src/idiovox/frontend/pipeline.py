@@ -10,23 +10,23 @@ import numpy as np
 
 from idiovox.analysis import FRAME_RATE, Analysis, TranscriptSource
 from idiovox.errors import InputError
-from idiovox.formats.arrays import Arrays, array_text, text_array
-from idiovox.formats.textgrid import MarkedWord, read_marked_words
-from idiovox.formats.transcript import is_transcript, read_transcript, transcript_beside
+from idiovox.formats.transcripts.reading import is_transcript, read_transcript, transcript_beside
+from idiovox.formats.transcripts.textgrid import ManualWord, read_manual_alignment
+from idiovox.frontend.acoustic.music import may_hold_music, music_spans, without_music
+from idiovox.frontend.acoustic.speech import frames_within
+from idiovox.frontend.diarisation.labels import words_alone
+from idiovox.frontend.diarisation.result import Diarisation
 from idiovox.frontend.embedders import Embedder
-from idiovox.frontend.heard import Heard
-from idiovox.frontend.labels import words_alone
-from idiovox.frontend.music import may_hold_music, music_spans, without_music
-from idiovox.frontend.phonotactics import foreign_share, has_doubtful_words
-from idiovox.frontend.recognise import DEFAULT_RECOGNISER, recognise
 from idiovox.frontend.source import Source
-from idiovox.frontend.speech import frames_within
+from idiovox.frontend.text.phonotactics import foreign_share, has_doubtful_words
+from idiovox.frontend.text.recognise import DEFAULT_RECOGNISER, recognise
 from idiovox.recording import Passage, Recording, Selection, Span
-from idiovox.stored import stored
+from idiovox.runtime.arrays import Arrays, array_text, text_array
+from idiovox.runtime.stored import stored
 
 RECOGNITION_VERSION = 1
 ALIGNMENT_VERSION = 1
-MARKED_VERSION = 1
+MANUAL_VERSION = 1
 MARGIN = 1.0  # seconds aligned beyond a selection, so that its first and last words are whole
 WORST_FIT = 4.0  # log likelihood a frame, by which marked phones may fall short of the best states
 MISFIT_WARNING = "the TextGrid was used as it stands, but it fits the speech badly"
@@ -50,13 +50,13 @@ class FrontEnd:
             return words_alone(recording, passages)
         return self.hear(recording).selected()
 
-    def hear(self, recording: Recording) -> Heard:
+    def hear(self, recording: Recording) -> Diarisation:
         """The analysis of audio, before it is narrowed to one voice or to the selected times."""
         source = Source(recording)
         spans = recording.selection.spans
         tracks = source.tracks
-        if spans and spans[0][0] * FRAME_RATE >= len(source.talkers):
-            length = len(source.talkers) / FRAME_RATE
+        if spans and spans[0][0] * FRAME_RATE >= len(source.segmentation):
+            length = len(source.segmentation) / FRAME_RATE
             raise InputError(
                 f"{recording.name}: the selection starts after its end, at {length:g} s"
             )
@@ -66,12 +66,12 @@ class FrontEnd:
         source.release_samples()
 
         # An untimed transcript may cover the whole recording, and then only all of it will fit.
-        start, stop = 0, len(source.talkers)
+        start, stop = 0, len(source.segmentation)
         if spans and all(passage.span for passage in passages):
             first, last = spans[0][0] - MARGIN, spans[-1][1] + MARGIN
             start, stop = int(max(first * FRAME_RATE, 0)), int(min(last * FRAME_RATE, stop))
             passages = [p for p in passages if p.span and p.span[1] > first and p.span[0] < last]
-        marked = [passage for passage in passages if isinstance(passage, MarkedWord)]
+        manual = [passage for passage in passages if isinstance(passage, ManualWord)]
 
         def aligned(found: Arrays) -> Analysis:
             phones = found["phones"]
@@ -94,12 +94,14 @@ class FrontEnd:
         def search(text: Sequence[Passage], music: Sequence[Span]) -> Analysis:
             return aligned(self._alignment(source, text, start, stop, music))
 
-        if marked:
-            analysis = aligned(self._marked_alignment(source, marked, start, stop))
+        if manual:
+            analysis = aligned(self._manual_alignment(source, manual, start, stop))
         else:
-            has_notes = may_hold_music(tracks["pitch"][start:stop], source.talkers[start:stop] > 0)
+            has_notes = may_hold_music(
+                tracks["pitch"][start:stop], source.segmentation[start:stop] > 0
+            )
             analysis = _real_speech(search, passages, has_notes)
-        return Heard(source, analysis, passages, self.embedders)
+        return Diarisation(source, analysis, passages, self.embedders)
 
     def _transcript(
         self, source: Source, spans: Sequence[Span] | None
@@ -114,20 +116,20 @@ class FrontEnd:
             return "recognised", self._recognition(source, spans)
         if isinstance(choice, tuple):
             return "given", _on_channel(choice, recording.selection)
-        if choice.suffix.lower() == ".textgrid" and (marked := read_marked_words(choice)):
-            end = max(word.span[1] for word in marked if word.span)
-            if end > (length := len(source.talkers) / FRAME_RATE) + MARGIN:
+        if choice.suffix.lower() == ".textgrid" and (manual := read_manual_alignment(choice)):
+            end = max(word.span[1] for word in manual if word.span)
+            if end > (length := len(source.segmentation) / FRAME_RATE) + MARGIN:
                 raise InputError(
                     f"{choice}: its words go on until {end:g} s, "
                     f"but {recording.name} ends at {length:g} s"
                 )
-            return "given" if any(word.text for word in marked) else "none", marked
+            return "given" if any(word.text for word in manual) else "none", manual
         passages = read_transcript(choice, recording.path)
         return "given", _on_channel(passages, recording.selection)
 
     def _recognition(self, source: Source, spans: Sequence[Span] | None) -> list[Passage]:
         def compute() -> Arrays:
-            speech = source.talkers > 0
+            speech = source.segmentation > 0
             if spans:
                 speech &= frames_within(spans, len(speech))
             heard = recognise(source.samples, speech, source.tracks["energy"], self.recogniser)
@@ -148,10 +150,12 @@ class FrontEnd:
         """Any phone fits music about as well as any other, so words must be kept out of it."""
 
         def compute() -> Arrays:
-            from idiovox.frontend.align import align
+            from idiovox.frontend.alignment.align import align
 
             spectrum = source.tracks["spectrum"][start:stop]
-            speech = ((source.talkers > 0) & ~frames_within(music, len(source.talkers)))[start:stop]
+            speech = ((source.segmentation > 0) & ~frames_within(music, len(source.segmentation)))[
+                start:stop
+            ]
             words, phones, means = align(self.aligner.tobytes(), spectrum, speech, passages, start)
             return {"words": text_array(" ".join(words)), "phones": phones, "articulation": means}
 
@@ -159,17 +163,17 @@ class FrontEnd:
         inputs = (ALIGNMENT_VERSION, source.identity, self._aligner_digest, text, start, stop)
         return source.cache.get("alignment", (*inputs, *music), compute)
 
-    def _marked_alignment(
-        self, source: Source, marked: Sequence[MarkedWord], start: int, stop: int
+    def _manual_alignment(
+        self, source: Source, manual: Sequence[ManualWord], start: int, stop: int
     ) -> Arrays:
         def compute() -> Arrays:
-            from idiovox.frontend.marked import align_marked
+            from idiovox.frontend.alignment.manual import align_within_manual
 
             spectrum = source.tracks["spectrum"][start:stop]
-            return align_marked(self.aligner.tobytes(), spectrum, marked, start)
+            return align_within_manual(self.aligner.tobytes(), spectrum, manual, start)
 
-        inputs = (MARKED_VERSION, source.identity, self._aligner_digest, marked, start, stop)
-        return source.cache.get("marked", inputs, compute)
+        inputs = (MANUAL_VERSION, source.identity, self._aligner_digest, manual, start, stop)
+        return source.cache.get("manual", inputs, compute)
 
 
 def _real_speech(

@@ -10,17 +10,17 @@ import numpy as np
 
 from idiovox.analysis import FRAME_RATE
 from idiovox.errors import InputError
-from idiovox.formats.arrays import Arrays, array_text, text_array
-from idiovox.formats.audio import audio_blocks, to_sample_rate
-from idiovox.formats.files import reading
-from idiovox.frontend.cache import RecordingCache, cache_folder
-from idiovox.frontend.pitch import track_pitch
-from idiovox.frontend.spectrum import HOP, WINDOW, levelled, spectrum_and_energy
-from idiovox.frontend.speech import detect_talkers
+from idiovox.formats.audio.reading import audio_blocks, to_sample_rate
+from idiovox.frontend.acoustic.pitch import track_pitch
+from idiovox.frontend.acoustic.spectrum import HOP, WINDOW, levelled, spectrum_and_energy
+from idiovox.frontend.acoustic.speech import NETWORK_SHA256, segmentation_labels
 from idiovox.recording import Recording
+from idiovox.runtime.arrays import Arrays, array_text, text_array
+from idiovox.runtime.cache import RecordingCache, cache_folder
+from idiovox.runtime.files import reading
 
 # Raise a stage's version with any change to its results.
-VERSIONS = {"talkers": 1, "tracks": 1}
+VERSIONS = {"segmentation": (1, NETWORK_SHA256), "tracks": 1}
 SAME_SPEECH = 0.8  # least correlation of two channels' loudness when they carry one signal
 SILENT_CHANNEL = 1e-4  # of the strongest channel's power
 
@@ -75,12 +75,14 @@ class Source:
 
     def release_samples(self) -> None:
         """Both stages here run first, as either would decode the audio again, and hold it."""
-        _ = self.tracks, self.talkers
+        _ = self.tracks, self.segmentation
         self.__dict__.pop("samples", None)
 
     @cached_property
-    def talkers(self) -> np.ndarray:
-        return self._stage("talkers", lambda: {"talkers": detect_talkers(self.samples)})["talkers"]
+    def segmentation(self) -> np.ndarray:
+        return self._stage(
+            "segmentation", lambda: {"segmentation": segmentation_labels(self.samples)}
+        )["segmentation"]
 
     @cached_property
     def tracks(self) -> Arrays:
@@ -132,7 +134,7 @@ class Source:
     def _spoken_channel(self, candidates: list[int]) -> int:
         if len(candidates) == 1:
             return candidates[0]
-        spoken = {i: np.count_nonzero(detect_talkers(self._read(i)[0])) for i in candidates}
+        spoken = {i: np.count_nonzero(segmentation_labels(self._read(i)[0])) for i in candidates}
         voiced = sorted(index for index, frames in spoken.items() if frames > FRAME_RATE)
         if len(voiced) < 2:
             return max(spoken, key=spoken.__getitem__)

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from idiovox.errors import SetupError
-from idiovox.formats.arrays import Arrays, decode_arrays
+from idiovox.runtime.arrays import Arrays, decode_arrays
 
 
 def read_tables(path: Path) -> Arrays:

@@ -12,6 +12,7 @@ import numpy as np
 
 from idiovox.errors import InputError
 from idiovox.evidence import Evidence
+from idiovox.frontend.copies import is_copy
 from idiovox.frontend.source import fingerprint
 from idiovox.inputs import ModelLike, PathLike, RecordingLike, as_model, as_recording
 from idiovox.library.database import default_path, opened, transaction
@@ -19,9 +20,8 @@ from idiovox.library.derived import Derived, Enrolled
 from idiovox.library.open_set import Identification
 from idiovox.library.shortlist import ranked
 from idiovox.library.speech import Speech, erase_cached, is_partial, without_others
-from idiovox.model.copies import is_copy
 from idiovox.model.pooling import pooling_doubts
-from idiovox.model.speaker import LEAST_SPEECH_SECONDS, Speaker, has_enough
+from idiovox.model.speaker import MIN_SPEECH_SECONDS, Speaker, has_enough
 from idiovox.recording import Recording
 from idiovox.report.finding import Exhibit, Finding, Party
 
@@ -107,7 +107,7 @@ class Library:
         if added:
             warnings += pooling_doubts(derived.model, [e.recording.name for e in own], analyses)
         if not has_enough(analyses):
-            warnings.append(f"{name} needs {LEAST_SPEECH_SECONDS:g} s of speech to be scored")
+            warnings.append(f"{name} needs {MIN_SPEECH_SECONDS:g} s of speech to be scored")
         return Enrolment(**vars(totals), added=tuple(added), warnings=tuple(warnings))
 
     def verify(
@@ -153,7 +153,7 @@ class Library:
                 found = [
                     (n, self._finding(db, n, questioned).without_reasons()) for n in names[:top]
                 ]
-        cap = model.backend.bounds["overall"][1] / np.log(10)
+        cap = model.backend.bound.ranges["overall"][1] / np.log(10)
         return Identification.of(found, len(everyone), float(cap))
 
     def speakers(self) -> list[EnrolledSpeaker]:

@@ -14,8 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from idiovox.analysis import Analysis
-from idiovox.backend.circumstances import Circumstances
-from idiovox.formats.arrays import Arrays, array_text, decode_arrays, encode_arrays, text_array
+from idiovox.backend.quality import QualityMeasures
 from idiovox.frontend.pipeline import ALIGNMENT_VERSION
 from idiovox.frontend.source import VERSIONS
 from idiovox.library.database import transaction
@@ -23,9 +22,10 @@ from idiovox.library.shortlist import sketch, sketched
 from idiovox.library.speech import Speech
 from idiovox.model.core import Model
 from idiovox.model.speaker import Speaker
-from idiovox.parallel import with_progress
 from idiovox.recording import Recording
-from idiovox.stored import pack, unpack
+from idiovox.runtime.arrays import Arrays, array_text, decode_arrays, encode_arrays, text_array
+from idiovox.runtime.progress import with_progress
+from idiovox.runtime.stored import pack, unpack
 
 KEPT_MODELS = 2  # so that users of two models can share a library without undoing each other's work
 
@@ -50,7 +50,7 @@ class Derived:
     @cached_property
     def model_key(self) -> str:
         return _digest(
-            (self.front_end_key, self.model.systems, Circumstances._fields, version("idiovox"))
+            (self.front_end_key, self.model.systems, QualityMeasures._fields, version("idiovox"))
         )
 
     def recordings(self, db: sqlite3.Connection, name: str) -> list[Enrolled]:

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from idiovox.evidence import Evidence, verbal
-from idiovox.model.verdict import COPY
+from idiovox.explain.verdict import COPY
 
 # A stranger's calibrated ratio passes 10 N at most once in 10 N trials (Markov's inequality), so
 # a search among N speakers fits a stranger to someone at most once in 10.
-LEAST_LOG10_LR = 1.0
+MIN_LOG10_LR = 1.0
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Candidate:
 
     @property
     def fits(self) -> bool:
-        return self.log10_lr_searched is not None and self.log10_lr_searched >= LEAST_LOG10_LR
+        return self.log10_lr_searched is not None and self.log10_lr_searched >= MIN_LOG10_LR
 
     def to_dict(self) -> dict[str, Any]:
         search = {"fits": self.fits, "log10_lr_searched": self.log10_lr_searched}
@@ -65,8 +65,8 @@ def _verdict(candidates: Sequence[Candidate], size: int, log10_cap: float) -> st
         return f"several fit, so none is singled out: {', '.join(fitting)}"
     if fitting:
         return f"{best.speaker} fits: {verbal(best.log10_lr_searched)}, allowing for {search}"
-    needed = f"{search} needs a ratio of {10**LEAST_LOG10_LR * size:,.0f}"
-    if log10_cap - math.log10(size) < LEAST_LOG10_LR:
+    needed = f"{search} needs a ratio of {10**MIN_LOG10_LR * size:,.0f}"
+    if log10_cap - math.log10(size) < MIN_LOG10_LR:
         return (
             f"no one can be said to fit: {needed}, and the model's validation supports at most "
             f"{10**log10_cap:,.0f}; take the ranking as leads only"

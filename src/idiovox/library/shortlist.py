@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 def sketch(speaker: Speaker) -> tuple[str, bytes]:
     """A layout, and a record in it of each profile with a `direction`, held to 8 bits."""
-    arrays = {"circumstances": speaker.circumstances}
+    arrays = {"quality": speaker.quality}
     for system, profile in speaker.profiles.items():
         if profile and "direction" in profile:
             step = np.abs(profile["direction"]).max(keepdims=True) / 127 + np.float32(1e-30)
@@ -43,11 +43,11 @@ def from_sketches(layout: str, records: Sequence[bytes], systems: Iterable[str])
                 system: {name: column[row] for name, column in parts.items()} or None
                 for system, parts in columns.items()
             },
-            circumstances,
+            quality,
             NO_PHRASES,
             NO_PHRASES,
         )
-        for row, circumstances in enumerate(table["circumstances"])
+        for row, quality in enumerate(table["quality"])
     ]
 
 

@@ -12,11 +12,11 @@ import numpy as np
 
 from idiovox import spans
 from idiovox.analysis import Analysis, TranscriptSource
-from idiovox.frontend.cache import cache_folder
+from idiovox.frontend.acoustic.spectrum import FLOOR, HOP
 from idiovox.frontend.pipeline import FrontEnd
 from idiovox.frontend.source import Source, fingerprint
-from idiovox.frontend.spectrum import FLOOR, HOP
 from idiovox.recording import SAMPLE_RATE, Passage, Recording, Selection
+from idiovox.runtime.cache import cache_folder
 
 MARGIN_FRAMES = 5  # kept around a turn, for the features that look at neighbouring frames
 PIECE_SAMPLES = 60 * SAMPLE_RATE  # at most, in one row
@@ -104,7 +104,7 @@ def without_others(analysis: Analysis) -> Analysis:
     """Blank the tracks between the speaker's turns, where someone else may be talking."""
     if not len(analysis.phones):
         return analysis
-    own = np.searchsorted(_turns(analysis).ravel(), np.arange(len(analysis.energy)), "right") % 2
+    own = spans.within(_turns(analysis), np.arange(len(analysis.energy)))
     return replace(
         analysis,
         pitch=np.where(own, analysis.pitch, 0),

@@ -11,13 +11,13 @@ from idiovox.analysis import Analysis
 from idiovox.backend.trials import ScoredTrials
 from idiovox.errors import InputError
 from idiovox.formats.fields import listed
-from idiovox.formats.scores import ScoreTable
+from idiovox.formats.scores.table import ScoreTable
 from idiovox.model.core import Model
 from idiovox.model.scoring import in_blocks
-from idiovox.model.sides import OnError, run_batch
 from idiovox.model.speaker import Speaker
-from idiovox.parallel import as_done
 from idiovox.recording import Entry, Recording, Trial
+from idiovox.runtime.batches import OnError, run_batch
+from idiovox.runtime.jobs import as_done
 
 TILE = (128, 512)  # the most enrolments and tests in one job
 

@@ -12,19 +12,19 @@ from idiovox.analysis import Analysis
 from idiovox.backend.combination import Backend
 from idiovox.backend.trials import ScoredTrials
 from idiovox.evidence import ANSWERS, Evidence, RecordingSummary
-from idiovox.formats.transcript import is_transcript
-from idiovox.frontend.heard import Heard
+from idiovox.explain.habits import HabitPopulation
+from idiovox.explain.verdict import limits, verdict
+from idiovox.formats.transcripts.reading import is_transcript
+from idiovox.frontend.diarisation.result import Diarisation
 from idiovox.frontend.pipeline import FrontEnd
 from idiovox.model.file import read_model, write_model
+from idiovox.model.fitting.validation import ValidationRecord
 from idiovox.model.speaker import Speaker, score_speakers
-from idiovox.model.validation import ValidationRecord
-from idiovox.model.verdict import limits, verdict
-from idiovox.parallel import one_blas_thread
 from idiovox.recipes import Recipe
 from idiovox.recording import Recording
-from idiovox.stored import stored
+from idiovox.runtime.jobs import one_blas_thread
+from idiovox.runtime.stored import stored
 from idiovox.systems.base import System
-from idiovox.systems.habits import HabitPopulation
 
 ONE_PERSON = np.log(100)  # the least ratio at which two voices in a recording count as one
 DEFAULT_MODEL = Path(__file__).with_name("default.safetensors")
@@ -56,7 +56,7 @@ class Model:
             return self.front_end.analyse(recording)  # which refuses several speakers' words
         return self.front_end.hear(recording).one_speaker(self.holds_several)
 
-    def holds_several(self, heard: Heard) -> bool:
+    def holds_several(self, heard: Diarisation) -> bool:
         """Whether the voices found are different people, and not one person on another day."""
         voices = heard.voices
         if len(voices) < 2 or voices[0].name:

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 
 from idiovox.errors import InputError
-from idiovox.formats.arrays import Arrays, array_text, decode_arrays, encode_arrays, text_array
-from idiovox.formats.files import atomic_write, reading
+from idiovox.model.migration import migrated
 from idiovox.recipes import register_systems
-from idiovox.stored import pack, unpack
+from idiovox.runtime.arrays import Arrays, array_text, decode_arrays, encode_arrays, text_array
+from idiovox.runtime.files import atomic_write, reading
+from idiovox.runtime.stored import pack, unpack
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_MEGABYTES = 4000
 
 
@@ -36,7 +37,7 @@ def read_model(path: Path) -> Any:
         )
     register_systems()
     try:
-        return unpack(json.loads(array_text(arrays["json"])), arrays)
+        return unpack(migrated(json.loads(array_text(arrays["json"])), version), arrays)
     except (KeyError, TypeError, ValueError) as error:
         raise InputError(
             f"{path}: the model has a part that this idiovox lacks: {error}"

@@ -4,20 +4,23 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from idiovox.systems.base import Novelty, Profile, System
+from idiovox.scorers.out_of_domain import OutOfDomain
+from idiovox.systems.base import Profile, System
 from idiovox.systems.examples.search import ExampleSystem
 from idiovox.systems.examples.stretched import StretchedSystem
 
 BLOCK = 128  # enrolments at a time
-MOST_TESTS = 512  # in one call, which bounds a system's working memory
+MAX_TESTS = 512  # in one call, which bounds a system's working memory
 
 
 def score_pairs(
     system: System, profiles: Sequence[Profile | None], pairs: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Scores for (trials, 2) indices into `profiles`, and the novelty of both sides."""
+    """Scores for (trials, 2) indices into `profiles`, and both sides' out-of-domain scores."""
     present = np.array([profile is not None for profile in profiles], bool)
-    novelty = np.array([(each or {}).get("novelty", Novelty()) for each in profiles], float)
+    out_of_domain = np.array(
+        [(each or {}).get("out_of_domain", OutOfDomain()) for each in profiles], float
+    )
     scores = np.full(len(pairs), np.nan)
     # A search pays for each pair in full, where the rest get a matrix from one product.
     least_used = 0.85 if isinstance(system, ExampleSystem | StretchedSystem) else 0.1
@@ -30,12 +33,12 @@ def score_pairs(
                 fill(rows[down == each], False)
             return
         ours, theirs = ([p for i in side if (p := profiles[i])] for side in (enrolments, tests))
-        blocks = [theirs[start : start + MOST_TESTS] for start in range(0, len(theirs), MOST_TESTS)]
+        blocks = [theirs[start : start + MAX_TESTS] for start in range(0, len(theirs), MAX_TESTS)]
         scores[rows] = np.hstack([system.score(ours, block) for block in blocks])[down, across]
 
     for rows in in_blocks(np.flatnonzero(present[pairs].all(axis=1)), pairs[:, 0], BLOCK):
         fill(rows, True)
-    return scores, novelty[pairs]
+    return scores, out_of_domain[pairs]
 
 
 def in_blocks(rows: np.ndarray, keys: np.ndarray, size: int) -> list[np.ndarray]:

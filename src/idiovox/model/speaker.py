@@ -8,14 +8,14 @@ from typing import Self
 import numpy as np
 
 from idiovox.analysis import Analysis
-from idiovox.backend.circumstances import circumstances
+from idiovox.backend.quality import quality_measures
 from idiovox.backend.trials import ScoredTrials
 from idiovox.model.scoring import score_pairs
-from idiovox.stored import stored
+from idiovox.runtime.stored import stored
 from idiovox.systems.base import Profile, System
 from idiovox.systems.words import word_grams
 
-LEAST_SPEECH_SECONDS = 3.0
+MIN_SPEECH_SECONDS = 3.0
 PHRASE_WORDS = 4  # two texts that share many phrases this long are the same text
 # The phone loop errs so often that two readings of one text share only about a tenth of such runs.
 RUN_PHONES, SURVIVING_RUNS = 8, 0.1
@@ -24,14 +24,14 @@ RUN_PHONES, SURVIVING_RUNS = 8, 0.1
 def has_enough(analyses: Sequence[Analysis]) -> bool:
     """Words alone are for their system to judge; with audio, there is a floor for all."""
     with_audio = any(analysis.has_audio for analysis in analyses)
-    return not with_audio or sum(each.speech_seconds for each in analyses) >= LEAST_SPEECH_SECONDS
+    return not with_audio or sum(each.speech_seconds for each in analyses) >= MIN_SPEECH_SECONDS
 
 
 @stored("speaker")
 @dataclass(frozen=True, eq=False)
 class Speaker:
     profiles: Mapping[str, Profile | None]
-    circumstances: np.ndarray
+    quality: np.ndarray
     phrases: np.ndarray  # checksums, which can't be read back as text
     runs: np.ndarray  # the same, of runs of phones
 
@@ -45,7 +45,7 @@ class Speaker:
                 name: system.profile(analyses) if enough else None
                 for name, system in systems.items()
             },
-            np.array(circumstances(analyses)),
+            np.array(quality_measures(analyses)),
             _checksums(phrase.encode() for phrase in phrases),
             _checksums(
                 p[n : n + RUN_PHONES] for p in phones for n in range(len(p) - RUN_PHONES + 1)
@@ -61,12 +61,12 @@ def score_speakers(
     systems: Mapping[str, System], speakers: Sequence[Speaker], pairs: np.ndarray
 ) -> ScoredTrials:
     """Raw scores for (trials, 2) indices into `speakers`: enrolment, then test."""
-    scores, novelty = {}, {}
+    scores, out_of_domain = {}, {}
     for name, system in systems.items():
         profiles = [speaker.profiles[name] for speaker in speakers]
-        scores[name], novelty[name] = score_pairs(system, profiles, pairs)
-    known = np.array([speaker.circumstances for speaker in speakers])
-    return ScoredTrials(known[pairs], scores, novelty, _shared_text(speakers, pairs))
+        scores[name], out_of_domain[name] = score_pairs(system, profiles, pairs)
+    known = np.array([speaker.quality for speaker in speakers])
+    return ScoredTrials(known[pairs], scores, out_of_domain, _shared_text(speakers, pairs))
 
 
 def _shared_text(speakers: Sequence[Speaker], pairs: np.ndarray) -> np.ndarray:

@@ -3,8 +3,8 @@
 from datetime import UTC, datetime
 from importlib.metadata import version
 
+from idiovox.explain.measures import WORDINGS
 from idiovox.report.environment import environment
-from idiovox.report.measures import WORDINGS
 from idiovox.studies.audit import Audit, habits, results
 
 ANSWER_TITLES = {

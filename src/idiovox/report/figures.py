@@ -7,7 +7,7 @@ import numpy as np
 
 from idiovox.analysis import FRAME_RATE
 from idiovox.evidence import VERBAL_SCALE
-from idiovox.report.measures import USUAL, Likeness, Measure
+from idiovox.explain.measures import USUAL, Likeness, Measure
 from idiovox.report.stretches import Stretch
 from idiovox.report.tippett import Tippett
 

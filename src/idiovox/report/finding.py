@@ -7,12 +7,12 @@ from typing import NamedTuple, Self
 
 from idiovox.analysis import Analysis
 from idiovox.evidence import Evidence, Reason
+from idiovox.explain.measures import Likeness, Measure, Measures
+from idiovox.explain.reasons import likeness, main_reasons, related_measure, score_parts
 from idiovox.model.core import Model
 from idiovox.model.pooling import pooling_doubts
 from idiovox.model.speaker import Speaker
 from idiovox.recording import Recording
-from idiovox.report.measures import Likeness, Measure, Measures
-from idiovox.report.reasons import likeness, main_reasons, related_measure, score_parts
 
 NOT_INDEPENDENT = (
     "These ratios must not be multiplied: they share the known recordings and the model, so they "

@@ -8,17 +8,17 @@ from pathlib import Path
 from typing import Any
 
 from idiovox.evidence import ANSWERS, VERBAL_SCALE, Reason, spell_ratio, verbal
+from idiovox.explain.reasons import fewer_quotes
 from idiovox.model.core import Model
 from idiovox.report import figures
 from idiovox.report.environment import environment
 from idiovox.report.finding import NOT_INDEPENDENT, Finding
 from idiovox.report.provenance import exhibit_facts, model_digest
-from idiovox.report.reasons import fewer_quotes
 from idiovox.report.stretches import add_audio, closest_stretches
 from idiovox.report.tippett import Tippett
 
 HABITS_SHOWN = 3  # of style and of voice, both for and against
-LEAST_WEIGHT = 0.005  # what would be shown as 0.00
+MIN_WEIGHT = 0.005  # what would be shown as 0.00
 FAVOURITES = 6
 
 
@@ -85,10 +85,10 @@ def _heaviest(habits: Sequence[Reason], sign: int, model: Model) -> list[Reason]
     """Those that point one way. Voice often outweighs style, and would crowd it out."""
     by_answer = defaultdict(list)
     for habit in habits:
-        if habit.system and sign * habit.log10_lr >= LEAST_WEIGHT:
+        if habit.system and sign * habit.log10_lr >= MIN_WEIGHT:
             by_answer[model.recipe.systems[habit.system].answer].append(habit)
     return [h for h in habits if any(h in each[:HABITS_SHOWN] for each in by_answer.values())]
 
 
 def _signed(value: float) -> str:
-    return f"{value:+.2f}".replace("-", "−") if abs(value) >= LEAST_WEIGHT else "0.00"
+    return f"{value:+.2f}".replace("-", "−") if abs(value) >= MIN_WEIGHT else "0.00"

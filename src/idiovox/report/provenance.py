@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from idiovox.backend.circumstances import circumstances
-from idiovox.formats.transcript import transcript_beside
+from idiovox.backend.quality import quality_measures
+from idiovox.formats.transcripts.reading import transcript_beside
 from idiovox.frontend.source import fingerprint
 from idiovox.model.core import Model
 from idiovox.recording import Recording
@@ -44,10 +44,11 @@ def exhibit_facts(exhibit: Exhibit, model: Model) -> dict[str, str]:
         facts["Transcript"] += f" ({file})"
         facts["Transcript SHA-256"] = file_digest(file)
     if analysis.speech_seconds:
-        known = circumstances([analysis])
+        known = quality_measures([analysis])
         facts["Quality"] = (
-            f"{known.clarity:.0f} dB from the quietest speech to the loudest; against the middle "
-            f"of the band, treble {known.treble:+.0f} dB and bass {known.bass:+.0f} dB; "
+            f"dynamic range {known.dynamic_range:.0f} dB; against the middle of the band, "
+            f"high band {known.high_band_ratio:+.0f} dB and "
+            f"low band {known.low_band_ratio:+.0f} dB; "
             f"words cover {known.share_in_words:.0%} of the speech"
         )
     return facts

@@ -10,7 +10,7 @@ from itertools import product
 import numpy as np
 
 from idiovox.analysis import FRAME_RATE
-from idiovox.formats.audio import encode_wav
+from idiovox.formats.audio.reading import encode_wav
 from idiovox.frontend.source import Source
 from idiovox.recording import SAMPLE_RATE, Span
 from idiovox.report.finding import Exhibit, Finding

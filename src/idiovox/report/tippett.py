@@ -9,11 +9,11 @@ import numpy as np
 from idiovox.errors import InputError
 from idiovox.evidence import VERBAL_SCALE
 from idiovox.formats.fields import listed
-from idiovox.model.validation import ValidationRecord
+from idiovox.model.fitting.validation import ValidationRecord
 
 ALIKE = 1.5  # amounts of speech within this factor
 WANTED_TRIALS = 100  # of each kind; the factor grows until there are as many
-LEAST_TRIALS = 10
+MIN_TRIALS = 10
 
 
 def condition_rows(record: ValidationRecord, conditions: Sequence[str] | None) -> np.ndarray:
@@ -46,7 +46,7 @@ class Tippett:
         rows = condition_rows(record, conditions) & ~np.isnan(record.llrs)
         rows &= np.isnan(amounts) != bool(seconds)
         kinds = record.is_target, ~record.is_target
-        if min(np.count_nonzero(rows & kind) for kind in kinds) < LEAST_TRIALS:
+        if min(np.count_nonzero(rows & kind) for kind in kinds) < MIN_TRIALS:
             return None
         if seconds:
             gaps = np.abs(np.log(amounts / seconds))

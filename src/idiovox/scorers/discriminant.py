@@ -65,9 +65,9 @@ def discriminants(between: np.ndarray, within: np.ndarray, dimensions: int) -> n
     """Fisher's discriminants as columns, best first, scaled to unit variance within classes."""
     variances, axes = np.linalg.eigh(within)
     floor = RIDGE * variances.mean(axis=-1, keepdims=True) + 1e-12
-    whitening = axes / np.sqrt(np.maximum(variances, floor))[..., None, :]
-    directions = np.linalg.eigh(whitening.mT @ between @ whitening)[1]
-    return whitening @ directions[..., ::-1][..., :dimensions]
+    wccn = axes / np.sqrt(np.maximum(variances, floor))[..., None, :]
+    directions = np.linalg.eigh(wccn.mT @ between @ wccn)[1]
+    return wccn @ directions[..., ::-1][..., :dimensions]
 
 
 def _squares_of_means(totals: np.ndarray) -> np.ndarray:

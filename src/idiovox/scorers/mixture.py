@@ -7,10 +7,10 @@ from functools import cached_property
 import numpy as np
 from numba import njit
 
-from idiovox.stored import stored
+from idiovox.runtime.stored import stored
 
 BLOCK_CELLS = 1 << 17  # frames × components at a time, so that the work stays in the cache
-LEAST_LOG_POSTERIOR = np.float32(-40)  # keeps denormal numbers, which are slow, out of products
+MIN_LOG_POSTERIOR = np.float32(-40)  # keeps denormal numbers, which are slow, out of products
 SPLITTING_FRAMES = 200  # for each component, while the mixture is still growing
 SPLITTING_ITERATIONS = 4
 SCORING_FRAMES = 2048
@@ -53,7 +53,7 @@ class Mixture:
         """(components, frames) weighted densities over each frame's largest, and its log."""
         densities = self._coefficients @ powers
         peaks = densities.max(axis=0)
-        np.maximum(densities, peaks + LEAST_LOG_POSTERIOR, out=densities)
+        np.maximum(densities, peaks + MIN_LOG_POSTERIOR, out=densities)
         densities -= peaks
         return np.exp(densities, out=densities), peaks
 
@@ -169,9 +169,9 @@ def _shortlist_terms(
 
 def adapted_weights(weights: np.ndarray, counts: np.ndarray, relevance: float) -> np.ndarray:
     """MAP adaptation of weights, with the components on the last axis."""
-    trust = counts / (counts + relevance)
+    shrinkage = counts / (counts + relevance)
     shares = counts / np.maximum(counts.sum(axis=-1, keepdims=True), 1e-9)
-    mixed = trust * shares + (1 - trust) * weights
+    mixed = shrinkage * shares + (1 - shrinkage) * weights
     return (mixed / mixed.sum(axis=-1, keepdims=True)).astype(np.float32)
 
 

@@ -8,8 +8,8 @@ from typing import NamedTuple, Self
 import numpy as np
 from numba import njit
 
+from idiovox.runtime.stored import stored
 from idiovox.scorers.mixture import Mixture, adapted_weights
-from idiovox.stored import stored
 
 
 class Tokens(NamedTuple):

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from numba import njit
 
-from idiovox.stored import stored
+from idiovox.runtime.stored import stored
 
 RADIUS = 127  # tokens are bytes, so their products are exact in any order and on any machine
 MIN_TOKENS = 5  # that must find an instance, in each direction

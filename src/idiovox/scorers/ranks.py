@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from numba import njit
 
-from idiovox.stored import stored
+from idiovox.runtime.stored import stored
 
 BLOCK_FEATURES = 4096
 

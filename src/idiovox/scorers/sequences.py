@@ -8,7 +8,7 @@ import numpy as np
 from numba import njit
 
 from idiovox.errors import InputError
-from idiovox.stored import stored
+from idiovox.runtime.stored import stored
 
 Method = Literal["dtw", "sliding", "first", "unconstrained"]
 METHODS = get_args(Method)

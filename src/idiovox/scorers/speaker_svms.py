@@ -8,10 +8,10 @@ from itertools import pairwise
 import numpy as np
 
 from idiovox.errors import InputError
+from idiovox.runtime.stored import stored
 from idiovox.scorers.normalise import cohort_moments, t_norm
 from idiovox.scorers.ranks import RankTable
 from idiovox.scorers.svm import Trainer, kernel_values, squared_lengths
-from idiovox.stored import stored
 
 Arrays = dict[str, np.ndarray]
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-MOST_STEPS = 1000  # for each example; a guard that well-posed problems never reach
+MAX_STEPS = 1000  # for each example; a guard that well-posed problems never reach
 INDEX_MASK = (1 << 20) - 1  # a Gram matrix with more rows would fit in no memory
 
 
@@ -87,7 +87,7 @@ def _solve(
     total = len(slopes)
     rising_row, falling_row, merits = np.empty(total), np.empty(total), np.empty(total)
     floor = -2.0  # below the slope of some coefficient that can rise, so the best merit is positive
-    for _ in range(MOST_STEPS * total):
+    for _ in range(MAX_STEPS * total):
         for index in range(total):
             merit = slopes[index] - floor
             merits[index] = merit if coefficients[index] < upper[index] else 0.0

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from idiovox.formats.files import atomic_write
 from idiovox.metrics.roc import threshold_curve
+from idiovox.runtime.files import atomic_write
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -7,13 +7,13 @@ import numpy as np
 
 from idiovox.phones import PHONES
 from idiovox.scorers.neighbours import Bags, TypeNorms
-from idiovox.scorers.whitening import Whitening, unit
-from idiovox.systems.base import Side, System, pooled_vector, spread_over_speakers
+from idiovox.scorers.wccn import Wccn, unit
+from idiovox.systems.base import ConversationSide, System, pooled_vector, spread_over_speakers
 from idiovox.systems.channel import ChannelLikeness, texture
 from idiovox.systems.cosine import CosineSystem
 from idiovox.systems.examples import StretchedSystem
 
-LEAST_MEMBERS = 8  # with fewer, a system stays as it is
+MIN_MEMBERS = 8  # with fewer, a system stays as it is
 MEAN_RELEVANCE = 2  # speakers at which the mean moves half of the way
 SPREAD_RELEVANCE = 100  # repeat recordings at which their variation counts by half
 # Short speech lies nearer to the old mean than long speech does, so no one mean centres all
@@ -24,7 +24,7 @@ Measurement = np.ndarray | Bags | None
 """What adapting one system needs of one side."""
 
 
-def measure_side(systems: Mapping[str, System], side: Side) -> dict[str, Measurement]:
+def measure_side(systems: Mapping[str, System], side: ConversationSide) -> dict[str, Measurement]:
     analyses = [side.load()]
     found: dict[str, Measurement] = dict.fromkeys(systems)
     for name, system in systems.items():
@@ -39,11 +39,11 @@ def measure_side(systems: Mapping[str, System], side: Side) -> dict[str, Measure
     return found
 
 
-def adapt_system(system: System, measured: Mapping[Side, Measurement]) -> System:
+def adapt_system(system: System, measured: Mapping[ConversationSide, Measurement]) -> System:
     """A system of the same kind. One that can't be adapted is returned as it is."""
     sides = spread_over_speakers(list(measured), len(measured))
     found = [(side, each) for side in sides if (each := measured[side]) is not None]
-    if len(found) < LEAST_MEMBERS:
+    if len(found) < MIN_MEMBERS:
         return system
     if isinstance(system, StretchedSystem):
         bags = [each for _, each in found if isinstance(each, Bags)]
@@ -54,15 +54,15 @@ def adapt_system(system: System, measured: Mapping[Side, Measurement]) -> System
     if isinstance(system, ChannelLikeness):
         return system.used_to(vectors)
     assert isinstance(system, CosineSystem)
-    whitening = adapt_whitening(system.whitening, vectors, [side for side, _ in found])
-    own = whitening.apply(vectors[: len(system.cohort)])
+    wccn = adapt_wccn(system.wccn, vectors, [side for side, _ in found])
+    own = wccn.apply(vectors[: len(system.cohort)])
     # The earlier cohort stays centred on its own mean, as if it had moved with the population.
-    earlier = whitening.apply(whitening.mean + _unwhitened(system.whitening, system.cohort))
+    earlier = wccn.apply(wccn.mean + _unwhitened(system.wccn, system.cohort))
     members = unit(np.vstack([own, earlier])[: len(system.cohort)])
-    return replace(system, whitening=whitening, cohort=members.astype(np.float16))
+    return replace(system, wccn=wccn, cohort=members.astype(np.float16))
 
 
-def adapt_whitening(old: Whitening, vectors: np.ndarray, sides: Sequence[Side]) -> Whitening:
+def adapt_wccn(old: Wccn, vectors: np.ndarray, sides: Sequence[ConversationSide]) -> Wccn:
     """Move the mean, and add the new nuisance directions to the covariance that is whitened."""
     speakers = np.array([side.speaker for side in sides])
     conditions = np.array([side.condition or "" for side in sides])
@@ -91,8 +91,8 @@ def adapt_whitening(old: Whitening, vectors: np.ndarray, sides: Sequence[Side]) 
     )
 
 
-def _unwhitened(whitening: Whitening, whitened: np.ndarray) -> np.ndarray:
+def _unwhitened(wccn: Wccn, whitened: np.ndarray) -> np.ndarray:
     """Offsets from the mean."""
-    vectors, directions = whitened.astype(np.float32), whitening.directions.astype(np.float32)
-    gains = whitening.damping / (1 - whitening.damping)
-    return (vectors + (vectors @ directions.T * gains) @ directions) / whitening.scale
+    vectors, directions = whitened.astype(np.float32), wccn.directions.astype(np.float32)
+    gains = wccn.damping / (1 - wccn.damping)
+    return (vectors + (vectors @ directions.T * gains) @ directions) / wccn.scale

@@ -7,17 +7,20 @@ import numpy as np
 
 from idiovox.analysis import Analysis
 from idiovox.errors import InputError
-from idiovox.frontend.cepstra import CepstralSettings, cepstra
-from idiovox.systems.base import Side, spread_over_speakers
+from idiovox.frontend.acoustic.cepstra import CepstralSettings, cepstra
+from idiovox.systems.base import ConversationSide, spread_over_speakers
 
 T = TypeVar("T")
 
 
 def measure_background(
-    sides: Sequence[Side], count: int, measure: Callable[[Analysis], T | None], needs: str
-) -> tuple[list[Side], list[T]]:
+    sides: Sequence[ConversationSide],
+    count: int,
+    measure: Callable[[Analysis], T | None],
+    needs: str,
+) -> tuple[list[ConversationSide], list[T]]:
     """Up to `count` sides on which `measure` doesn't abstain, and what it gives for each."""
-    used: list[Side] = []
+    used: list[ConversationSide] = []
     results: list[T] = []
     for side in spread_over_speakers(sides, len(sides)):
         if len(used) == count:
@@ -42,8 +45,8 @@ def speech_cepstra(
 
 
 def sample_cepstra(
-    sides: Sequence[Side], settings: CepstralSettings, *, count: int, frames: int
-) -> tuple[list[Side], list[np.ndarray]]:
+    sides: Sequence[ConversationSide], settings: CepstralSettings, *, count: int, frames: int
+) -> tuple[list[ConversationSide], list[np.ndarray]]:
     """Up to `count` sides with speech, and evenly spaced frames of each, up to `frames` in all."""
     spoken = [side for side in sides if side.speech_seconds > 0]
     share = max(frames // max(min(count, len(spoken)), 1), 1)

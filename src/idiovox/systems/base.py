@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 import numpy as np
 
@@ -11,20 +11,12 @@ from idiovox.analysis import Analysis
 Profile = dict[str, np.ndarray]
 """All that a system needs of one speaker to score them, as enrolment or as test. Numeric arrays.
 
-A system may add `novelty`, an array of a `Novelty`.
+A system may add `out_of_domain`, an array of an `OutOfDomain`.
 """
 
 
-class Novelty(NamedTuple):
-    """How unlike the background a speaker's recordings are. NaN is not measured."""
-
-    distance: float = np.nan
-    typicality: float = np.nan  # moves either way when speech is unlike it
-    ceiling: float = np.nan  # the score that more of the very same session would get
-
-
 @dataclass(frozen=True, eq=False)
-class Side:
+class ConversationSide:
     """One speaker's part of a training recording. It is loaded on demand, to keep memory flat."""
 
     load: Callable[[], Analysis]
@@ -38,7 +30,7 @@ class Side:
     group: str | None = None  # people who talk with each other, and so about the same things
 
 
-def spread_over_speakers(sides: Sequence[Side], count: int) -> list[Side]:
+def spread_over_speakers(sides: Sequence[ConversationSide], count: int) -> list[ConversationSide]:
     """At most `count` sides, the same on every run: one of each speaker before a second of any."""
     taken: dict[str, int] = {}
     ranked = []
@@ -83,10 +75,10 @@ def pooled_vector(features: Representation, analyses: Sequence[Analysis]) -> np.
 class SystemSettings(Protocol):
     """A frozen, `stored` dataclass with defaults. A recipe names it by its tag, as `kind`."""
 
-    def fit(self, sides: Sequence[Side]) -> System: ...
+    def fit(self, sides: Sequence[ConversationSide]) -> System: ...
 
 
 class RepresentationSettings(Protocol):
     """The same, for the `features` of a system that scores vectors."""
 
-    def fit(self, sides: Sequence[Side]) -> Representation: ...
+    def fit(self, sides: Sequence[ConversationSide]) -> Representation: ...

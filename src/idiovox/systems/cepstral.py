@@ -6,15 +6,15 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from idiovox.analysis import Analysis
-from idiovox.frontend.cepstra import CepstralSettings
+from idiovox.frontend.acoustic.cepstra import CepstralSettings
+from idiovox.runtime.stored import stored
 from idiovox.scorers.mixture import Mixture, train_mixture
 from idiovox.scorers.normalise import cohort_moments, t_norm
-from idiovox.stored import stored
 from idiovox.systems.background import measure_background, sample_cepstra, speech_cepstra
-from idiovox.systems.base import Profile, Side
+from idiovox.systems.base import ConversationSide, Profile
 from idiovox.systems.feature_mapping import FeatureMapping, FeatureMappingSettings
 
-LEAST_FRAMES_PER_COMPONENT = 50
+MIN_FRAMES_PER_COMPONENT = 50
 STREAM_NAMES = ("spectral shape", "spectral movement", "spectral acceleration")
 
 
@@ -60,12 +60,12 @@ class BackgroundMixtureSettings:
     frames: int = 250_000  # drawn from them
     iterations: int = 10
 
-    def fit_means(self, sides: Sequence[Side]) -> CepstralMeans:
+    def fit_means(self, sides: Sequence[ConversationSide]) -> CepstralMeans:
         used, samples = sample_cepstra(
             sides, self.cepstra, count=self.background, frames=self.frames
         )
         frames = np.concatenate(samples)
-        components = min(self.components, len(frames) // LEAST_FRAMES_PER_COMPONENT)
+        components = min(self.components, len(frames) // MIN_FRAMES_PER_COMPONENT)
         mixture = train_mixture(frames, components, iterations=self.iterations)
         return CepstralMeans(self, mixture, self.mapping.fit(used, samples, mixture))
 
@@ -73,7 +73,7 @@ class BackgroundMixtureSettings:
 @stored("cepstral-means")
 @dataclass(frozen=True)
 class CepstralMeansSettings(BackgroundMixtureSettings):
-    def fit(self, sides: Sequence[Side]) -> CepstralMeans:
+    def fit(self, sides: Sequence[ConversationSide]) -> CepstralMeans:
         return self.fit_means(sides)
 
 
@@ -118,7 +118,7 @@ class CepstralMixtureSettings(BackgroundMixtureSettings):
     best_components: int = 5
     cohort: int = 0  # T-norm models
 
-    def fit(self, sides: Sequence[Side]) -> CepstralMixture:
+    def fit(self, sides: Sequence[ConversationSide]) -> CepstralMixture:
         means = self.fit_means(sides)
         spoken = [side for side in sides if side.speech_seconds > 0]
         _, cohort = measure_background(spoken, self.cohort, means.statistics, "enough speech")

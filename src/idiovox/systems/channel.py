@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from idiovox.analysis import Analysis
-from idiovox.scorers.whitening import unit
-from idiovox.stored import stored
+from idiovox.runtime.stored import stored
+from idiovox.scorers.wccn import unit
 from idiovox.systems.background import measure_background
-from idiovox.systems.base import Profile, Side
+from idiovox.systems.base import ConversationSide, Profile
 
 GROUPS = 8  # of neighbouring mel bands
-MOST_FRAMES = 1500
-LEAST_FRAMES = 100
+MAX_FRAMES = 1500
+MIN_FRAMES = 100
 HALF_SHARED = 0.9  # the strength that scores one half; lower, and a speaker's own microphone does
 REACH = 32  # the longest lag, in frames
 
@@ -23,9 +23,9 @@ def texture(analysis: Analysis) -> np.ndarray | None:
     # No lag may reach beyond the turn, where someone else may be talking.
     frames, turns = analysis.speech_frames, analysis.phone_turns.repeat(analysis.durations)
     frames = frames[REACH:-REACH][turns[: -2 * REACH] == turns[2 * REACH :]]
-    if len(frames) < LEAST_FRAMES:
+    if len(frames) < MIN_FRAMES:
         return None
-    sample = frames[:: len(frames) // MOST_FRAMES + 1]
+    sample = frames[:: len(frames) // MAX_FRAMES + 1]
     return np.concatenate([_of_spectrum(analysis, sample), _of_tracks(analysis, frames)])
 
 
@@ -106,7 +106,7 @@ class ChannelSettings:
     speaker_damping: float = 100  # how much more a direction's variance counts if it is speakers'
     background: int = 1600  # sides to learn from
 
-    def fit(self, sides: Sequence[Side]) -> ChannelLikeness:
+    def fit(self, sides: Sequence[ConversationSide]) -> ChannelLikeness:
         from scipy.linalg import eigh
 
         spoken = [side for side in sides if side.speech_seconds > 0]
@@ -121,7 +121,7 @@ class ChannelSettings:
         return ChannelLikeness(mean, axes * np.sqrt(weights / weights.mean()) / spread[:, None])
 
 
-def _personal_covariance(textures: np.ndarray, sides: Sequence[Side]) -> np.ndarray:
+def _personal_covariance(textures: np.ndarray, sides: Sequence[ConversationSide]) -> np.ndarray:
     """What two recordings of one speaker share, beyond what their conditions explain."""
     conditions = np.array([side.condition or "" for side in sides])
     residuals = textures.copy()

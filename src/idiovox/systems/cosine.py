@@ -7,16 +7,16 @@ from functools import cached_property
 import numpy as np
 
 from idiovox.analysis import Analysis
+from idiovox.runtime.stored import stored
 from idiovox.scorers.normalise import cohort_moments, t_norm, z_norm
-from idiovox.scorers.whitening import Whitening, unit
-from idiovox.stored import stored
+from idiovox.scorers.out_of_domain import OutOfDomain
+from idiovox.scorers.wccn import Wccn, unit
 from idiovox.systems.background import measure_background
 from idiovox.systems.base import (
-    Novelty,
+    ConversationSide,
     Profile,
     Representation,
     RepresentationSettings,
-    Side,
     pooled_vector,
 )
 
@@ -25,7 +25,7 @@ from idiovox.systems.base import (
 @dataclass(frozen=True, eq=False)
 class CosineSystem:
     features: Representation
-    whitening: Whitening
+    wccn: Wccn
     cohort: np.ndarray  # (cohort, dimensions) whitened unit vectors, float16
     closest: int
 
@@ -39,21 +39,25 @@ class CosineSystem:
 
         Other vectors are centred already, and their mean points nowhere in particular.
         """
-        mean = self.whitening.mean
+        mean = self.wccn.mean
         return unit(mean) if mean.min() >= 0 else np.full_like(mean, np.nan)
 
     def profile(self, analyses: Sequence[Analysis]) -> Profile | None:
         if (vector := pooled_vector(self.features, analyses)) is None:
             return None
-        whitened = self.whitening.apply(vector)
+        whitened = self.wccn.apply(vector)
         direction = unit(whitened)
         moments = cohort_moments(np.sort(self._cohort @ direction)[-self.closest :])
-        novelty = Novelty(
+        out_of_domain = OutOfDomain(
             np.log(np.linalg.norm(whitened) + 1e-9),
             vector @ self._typical,
             (self._repeatability(analyses) - moments[0]) / moments[1],
         )
-        return {"direction": direction, "moments": moments, "novelty": np.array(novelty)}
+        return {
+            "direction": direction,
+            "moments": moments,
+            "out_of_domain": np.array(out_of_domain),
+        }
 
     def _repeatability(self, analyses: Sequence[Analysis]) -> float:
         """The cosine with as much speech again, from that of the halves (Spearman and Brown)."""
@@ -61,7 +65,7 @@ class CosineSystem:
         first, second = (pooled_vector(self.features, each) for each in halves)
         if first is None or second is None:
             return np.nan
-        cosine = float(np.dot(*unit(self.whitening.apply(np.array([first, second])))))
+        cosine = float(np.dot(*unit(self.wccn.apply(np.array([first, second])))))
         return 2 * cosine / (1 + abs(cosine))
 
     def score(self, enrolments: Sequence[Profile], tests: Sequence[Profile]) -> np.ndarray:
@@ -97,14 +101,14 @@ class CosineSettings:
     closest: int = 100  # of the cohort, for S-norm
     background: int = 2500  # sides to learn from
 
-    def fit(self, sides: Sequence[Side]) -> CosineSystem:
+    def fit(self, sides: Sequence[ConversationSide]) -> CosineSystem:
         features = self.features.fit(sides)
         used, found = measure_background(
             sides, self.background, lambda each: pooled_vector(features, [each]), "enough speech"
         )
         vectors, speakers = np.stack(found), np.array([side.speaker for side in used])
-        whitening = Whitening.fit(
+        wccn = Wccn.fit(
             vectors, speakers, rank=self.rank, shrinkage=self.shrinkage, scaling=self.scaling
         )
-        cohort = unit(whitening.apply(vectors[: self.cohort]))
-        return CosineSystem(features, whitening, cohort.astype(np.float16), self.closest)
+        cohort = unit(wccn.apply(vectors[: self.cohort]))
+        return CosineSystem(features, wccn, cohort.astype(np.float16), self.closest)

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from idiovox.analysis import Analysis
+from idiovox.runtime.stored import stored
 from idiovox.scorers.mixture_bank import Tokens
 from idiovox.scorers.normalise import cohort_moments, t_norm
-from idiovox.stored import stored
 from idiovox.systems.background import measure_background
-from idiovox.systems.base import Profile, Side
+from idiovox.systems.base import ConversationSide, Profile
 from idiovox.systems.duration_streams import Stream, StreamSettings
 
 
@@ -62,7 +62,7 @@ class DurationMeansSettings(StreamSettings):
     max_words: int = 200
     weights: bool = True  # whether the adapted weights join the means
 
-    def fit(self, sides: Sequence[Side]) -> DurationMeans:
+    def fit(self, sides: Sequence[ConversationSide]) -> DurationMeans:
         return DurationMeans(self, self.fit_streams(sides))
 
 
@@ -131,7 +131,7 @@ def _stream_scores(
 class DurationMixtureSettings(StreamSettings):
     cohort: int = 100  # T-norm models
 
-    def fit(self, sides: Sequence[Side]) -> DurationMixture:
+    def fit(self, sides: Sequence[ConversationSide]) -> DurationMixture:
         streams = self.fit_streams(sides)
 
         def models(analysis: Analysis) -> list[np.ndarray] | None:

@@ -11,14 +11,14 @@ import numpy as np
 from idiovox.analysis import Analysis
 from idiovox.errors import InputError
 from idiovox.phones import PHONES, STATES_PER_PHONE
+from idiovox.runtime.stored import stored
 from idiovox.scorers.mixture import train_mixture
 from idiovox.scorers.mixture_bank import MixtureBank, Tokens
-from idiovox.stored import stored
 from idiovox.systems.background import measure_background
-from idiovox.systems.base import Side
+from idiovox.systems.base import ConversationSide
 
 STREAMS = ("word", "phone", "state")
-MOST_TOKENS = 5000  # of one unit, to train its mixture on
+MAX_TOKENS = 5000  # of one unit, to train its mixture on
 
 
 class Spoken(NamedTuple):
@@ -87,7 +87,7 @@ class StreamSettings:
     def suits(self, analysis: Analysis) -> bool:
         return len(analysis.phones) >= max(self.least_phones, 1)
 
-    def fit_streams(self, sides: Sequence[Side]) -> tuple[Stream, ...]:
+    def fit_streams(self, sides: Sequence[ConversationSide]) -> tuple[Stream, ...]:
         """The streams for which the corpus has tokens enough; with no words, none for words."""
 
         def read(analysis: Analysis) -> list[Spoken] | None:
@@ -121,7 +121,7 @@ class StreamSettings:
         mixtures = []
         for unit, found in positions.items():
             size = STATES_PER_PHONE if stream == "state" else len(unit.rpartition("/")[2].split())
-            sample = np.array(found[:: -(-len(found) // MOST_TOKENS)])
+            sample = np.array(found[:: -(-len(found) // MAX_TOKENS)])
             components = min(self.components, len(sample) // max(self.least_tokens, 1))
             tokens = values[sample[:, None] + np.arange(size)]
             mixtures.append(train_mixture(tokens, components, variance_floor=self.variance_floor))

@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from idiovox.analysis import Analysis
-from idiovox.frontend.fbank import Convention
-from idiovox.scorers.whitening import unit
-from idiovox.stored import stored
+from idiovox.frontend.acoustic.fbank import Convention
+from idiovox.runtime.stored import stored
+from idiovox.scorers.wccn import unit
 from idiovox.systems.background import measure_background
-from idiovox.systems.base import Side
+from idiovox.systems.base import ConversationSide
 
 SHORTEST_SHARE = 0.5  # of the short end of the recordings that calibrate a ready-made embedding
 
@@ -37,7 +37,7 @@ class Embedding:
         return ("speaker embedding",), np.zeros(self.dimensions, np.intp)
 
 
-def _fitted(name: str, sides: Sequence[Side]) -> Embedding:
+def _fitted(name: str, sides: Sequence[ConversationSide]) -> Embedding:
     _, (first, *_) = measure_background(sides, 1, Embedding(name).statistics, "an embedding")
     return Embedding(name, len(first))
 
@@ -53,7 +53,7 @@ class NetworkSettings:
     def name(self) -> str:
         return f"{self.convention}:{self.hub}:{self.file}"
 
-    def fit(self, sides: Sequence[Side]) -> Embedding:
+    def fit(self, sides: Sequence[ConversationSide]) -> Embedding:
         return _fitted(self.name, sides)
 
 
@@ -66,7 +66,7 @@ class TableSettings:
     def name(self) -> str:
         return self.file
 
-    def fit(self, sides: Sequence[Side]) -> Embedding:
+    def fit(self, sides: Sequence[ConversationSide]) -> Embedding:
         """No excerpt calibrates it, so it says nothing of much shorter recordings than these."""
         sessions = Counter(speaker for speaker, _ in {(s.speaker, s.session) for s in sides})
         returning = [side for side in sides if sessions[side.speaker] > 1] or sides

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from idiovox.runtime.stored import stored
 from idiovox.scorers.mixture import Mixture, train_mixture
-from idiovox.stored import stored
-from idiovox.systems.base import Side
+from idiovox.systems.base import ConversationSide
 
 DETECTION_FRAMES = 2000
 
@@ -41,7 +41,10 @@ class FeatureMappingSettings:
     components: int = 256  # of the root mixture, where the caller brings none
 
     def fit(
-        self, sides: Sequence[Side], frames: Sequence[np.ndarray], root: Mixture | None = None
+        self,
+        sides: Sequence[ConversationSide],
+        frames: Sequence[np.ndarray],
+        root: Mixture | None = None,
     ) -> FeatureMapping | None:
         """Learn from frames of each side, as `sample_cepstra` gives them.
 
@@ -57,7 +60,7 @@ class FeatureMappingSettings:
         channels = (root.adapted(np.asarray(total), self.relevance) for total in totals)
         return FeatureMapping(root, tuple(channels))
 
-    def _labelled_groups(self, sides: Sequence[Side]) -> list[list[int]]:
+    def _labelled_groups(self, sides: Sequence[ConversationSide]) -> list[list[int]]:
         """By device or else by condition; and by sex too, where there are speakers enough."""
         for labels in ([side.channel_label for side in sides], [side.condition for side in sides]):
             if groups := self._groups(sides, labels):
@@ -67,7 +70,9 @@ class FeatureMappingSettings:
                 return max(groups, self._groups(sides, by_sex), key=lambda found: len(found))
         return []
 
-    def _groups(self, sides: Sequence[Side], labels: Sequence[Hashable]) -> list[list[int]]:
+    def _groups(
+        self, sides: Sequence[ConversationSide], labels: Sequence[Hashable]
+    ) -> list[list[int]]:
         """The indices of the sides of each usable channel, if there are two or more."""
         members = defaultdict(list)
         for index, label in enumerate(labels):

@@ -8,10 +8,10 @@ import numpy as np
 
 from idiovox.analysis import Analysis
 from idiovox.errors import InputError
-from idiovox.stored import stored
-from idiovox.systems.base import Side
+from idiovox.runtime.stored import stored
+from idiovox.systems.base import ConversationSide
 
-LEAST_VOICED_FRAMES = 20
+MIN_VOICED_FRAMES = 20
 
 
 @stored("pitch-level")
@@ -35,14 +35,14 @@ class PitchSettings:
     def _bins(self) -> int:
         return int(12 * np.log2(self.high_hertz / self.low_hertz) / self.step) + 2
 
-    def fit(self, sides: Sequence[Side]) -> Self:
+    def fit(self, sides: Sequence[ConversationSide]) -> Self:
         return self
 
     def statistics(self, analysis: Analysis) -> np.ndarray | None:
         """Voiced frames in each bin; a frame is shared between the two nearest."""
         hertz = analysis.pitch[analysis.speech_frames].astype(np.float64)
         hertz = np.clip(hertz[hertz > 0], self.low_hertz, self.high_hertz)
-        if len(hertz) < LEAST_VOICED_FRAMES:
+        if len(hertz) < MIN_VOICED_FRAMES:
             return None
         upper_share, below = np.modf(12 * np.log2(hertz / self.low_hertz) / self.step)
         bins = np.concatenate([below, below + 1]).astype(np.intp)

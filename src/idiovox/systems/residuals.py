@@ -11,23 +11,23 @@ from typing import Literal
 import numpy as np
 
 from idiovox.analysis import Analysis
-from idiovox.frontend import timbre
-from idiovox.frontend.cepstra import CepstralSettings, cepstra
-from idiovox.frontend.pooling import group_sums, state_means
+from idiovox.frontend.acoustic.cepstra import CepstralSettings, cepstra
+from idiovox.frontend.acoustic.pooling import group_sums, state_means
+from idiovox.frontend.alignment.contexts import PAUSE, triphones
 from idiovox.phones import IS_VOWEL, PHONES
-from idiovox.stored import stored
+from idiovox.runtime.stored import stored
 from idiovox.systems.background import measure_background
-from idiovox.systems.base import Side
+from idiovox.systems.base import ConversationSide
 
-NEIGHBOURS = timbre.PAUSE + 1
+NEIGHBOURS = PAUSE + 1
 POSITIONS = 36
 HABITS = {"timing": "timing of", "articulation": "pronunciation of", "spectrum": "sound of"}
 
 
 def contexts(analysis: Analysis) -> list[np.ndarray]:
     """Codes of each phone: alone, with its position, and with either and both neighbours."""
-    phones, left, right = timbre.contexts(analysis).astype(np.int64)
-    words, ends = analysis.phone_words, right == timbre.PAUSE
+    phones, left, right = triphones(analysis).astype(np.int64)
+    words, ends = analysis.phone_words, right == PAUSE
 
     def vowels_until(is_last: np.ndarray) -> np.ndarray:
         vowels, lasts = IS_VOWEL[phones].cumsum(), np.flatnonzero(is_last)
@@ -105,7 +105,7 @@ class PhoneResidualSettings:
         level = (level - level.mean()) / level.std()
         return np.hstack([np.log(frames), 1 / frames[:, :3], level]).astype(np.float32)
 
-    def fit(self, sides: Sequence[Side]) -> PhoneResiduals:
+    def fit(self, sides: Sequence[ConversationSide]) -> PhoneResiduals:
         def tokens(analysis: Analysis) -> tuple[np.ndarray, np.ndarray] | None:
             enough = len(analysis.phones) >= self.least_phones
             return (self.measure(analysis), np.array(contexts(analysis))) if enough else None

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from idiovox.analysis import Analysis
+from idiovox.runtime.stored import stored
 from idiovox.scorers.speaker_svms import SpeakerSvms, SvmOptions
-from idiovox.stored import stored
 from idiovox.systems.background import measure_background
 from idiovox.systems.base import (
+    ConversationSide,
     Profile,
     Representation,
     RepresentationSettings,
-    Side,
     pooled_vector,
 )
 
@@ -65,7 +65,7 @@ class SvmSettings(SvmOptions):
     pieces: int = 1  # positive examples to cut from each enrolment recording
     background: int = 1128  # sides to use as negatives
 
-    def fit(self, sides: Sequence[Side]) -> SvmSystem:
+    def fit(self, sides: Sequence[ConversationSide]) -> SvmSystem:
         features = self.features.fit(sides)
         used, vectors = measure_background(
             sides,

@@ -9,9 +9,9 @@ import numpy as np
 
 from idiovox.analysis import Analysis
 from idiovox.errors import InputError
-from idiovox.stored import stored
+from idiovox.runtime.stored import stored
 from idiovox.systems.background import measure_background
-from idiovox.systems.base import Side
+from idiovox.systems.base import ConversationSide
 
 
 def word_grams(words: Sequence[str], orders: Sequence[int]) -> Iterator[str]:
@@ -68,7 +68,7 @@ class WordGramSettings:
     def usable_words(self, analysis: Analysis) -> list[str] | None:
         return analysis.words.tolist() if len(analysis.words) >= max(self.least_words, 1) else None
 
-    def fit(self, sides: Sequence[Side]) -> WordGrams:
+    def fit(self, sides: Sequence[ConversationSide]) -> WordGrams:
         wordy = [side for side in sides if side.words >= self.least_words]
         used, texts = measure_background(
             wordy, self.background, self.usable_words, f"{self.least_words} words in a recording"

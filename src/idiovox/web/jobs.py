@@ -12,8 +12,8 @@ from markupsafe import escape
 from werkzeug.datastructures import FileStorage
 
 from idiovox.errors import InputError
-from idiovox.formats.audio import read_audio
-from idiovox.formats.transcript import is_transcript
+from idiovox.formats.audio.reading import read_audio
+from idiovox.formats.transcripts.reading import is_transcript
 from idiovox.inputs import as_recording
 from idiovox.model.core import Model
 from idiovox.recording import SAMPLE_RATE, Recording

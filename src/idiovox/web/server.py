@@ -15,7 +15,7 @@ from tempfile import TemporaryDirectory
 from werkzeug.serving import BaseWSGIServer, make_server
 
 from idiovox.errors import SetupError
-from idiovox.formats.files import write_text
+from idiovox.runtime.files import write_text
 from idiovox.web.app import LOOPBACK, create_app
 
 

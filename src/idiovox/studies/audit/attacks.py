@@ -8,10 +8,10 @@ import numpy as np
 
 from idiovox.backend.trials import ScoredTrials
 from idiovox.errors import InputError
-from idiovox.model import adaptation
 from idiovox.model.batch import score_groups
 from idiovox.model.core import Model
-from idiovox.model.sides import OnError
+from idiovox.model.fitting import adaptation
+from idiovox.runtime.batches import OnError
 from idiovox.studies.audit.corpora import VERSIONS, Utterance, by_speaker
 from idiovox.studies.audit.trials import Group, Pairing, among
 
@@ -19,7 +19,7 @@ BASELINE = ("original", "original")
 ATTACKS = (("original", "anonymised"), ("anonymised", "anonymised"))
 WITHOUT_WORDS = "_without_words"
 FOLDS = 3
-MOST_ADAPTING = 300  # utterances, each in both versions
+MAX_ADAPTING = 300  # utterances, each in both versions
 
 Plans = Mapping[int, Sequence[Pairing]]
 
@@ -66,7 +66,7 @@ class Attacker:
 
     def adapted_on(self, others: Sequence[Utterance], plans: Plans) -> dict[Setting, Scores]:
         """The model learns from both versions, so it sees what the anonymiser changes."""
-        chosen = set(adaptation.sample_entries([u.original for u in others], MOST_ADAPTING))
+        chosen = set(adaptation.sample_entries([u.original for u in others], MAX_ADAPTING))
         entries = [u.entry(version) for u in others if u.original in chosen for version in VERSIONS]
         pool = adaptation.load_pool(self.model, entries, self.jobs, self.on_error)
         return self._score(adaptation.adapt_model(self.model, pool, self.jobs), plans, adapted=True)
@@ -74,7 +74,7 @@ class Attacker:
     def cross_validated(self, everyone: Sequence[Utterance], plans: Plans) -> dict[Setting, Scores]:
         """Each fold's trials are scored by a model adapted on the other folds' speakers."""
         speakers = by_speaker(everyone)
-        if len(speakers) < (least := -(-adaptation.LEAST_SPEAKERS * FOLDS // (FOLDS - 1))):
+        if len(speakers) < (least := -(-adaptation.MIN_SPEAKERS * FOLDS // (FOLDS - 1))):
             raise InputError(
                 f"it needs an attacker's training corpus, or {least} speakers, not {len(speakers)}"
             )

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from idiovox.errors import InputError
-from idiovox.formats.corpus import read_corpus
+from idiovox.formats.corpora.reading import read_corpus
 from idiovox.formats.fields import listed
-from idiovox.formats.transcript import transcript_beside
+from idiovox.formats.transcripts.reading import transcript_beside
 from idiovox.model.overlap import with_librispeech_labels
 from idiovox.recording import Entry, Recording, TranscriptChoice
 

@@ -6,16 +6,16 @@ from functools import partial
 
 import numpy as np
 
+from idiovox.explain.habits import measure_habits
 from idiovox.model.core import Model
-from idiovox.model.sides import OnError, run_batch
 from idiovox.recording import Recording
+from idiovox.runtime.batches import OnError, run_batch
 from idiovox.studies.audit.corpora import VERSIONS, Utterance, by_speaker, has_sessions
-from idiovox.systems.habits import measure_habits
 
-MOST_SPEAKERS = 100
-MOST_UTTERANCES = 15  # in each half
-LEAST_SPEAKERS = 8
-LEAST_STEADINESS = 0.4
+MAX_SPEAKERS = 100
+MAX_UTTERANCES = 15  # in each half
+MIN_SPEAKERS = 8
+MIN_STEADINESS = 0.4
 SURVIVED, WEAKENED = 0.8, 0.4  # of the original's correlation
 
 
@@ -39,7 +39,7 @@ def surviving_habits(
     splits = [_halves(own, apart) for own in by_speaker(utterances).values()]
     tasks = [
         ([each.entry(version).recording for each in half],)
-        for halves in [each for each in splits if all(each)][:MOST_SPEAKERS]
+        for halves in [each for each in splits if all(each)][:MAX_SPEAKERS]
         for version in VERSIONS
         for half in halves
     ]
@@ -49,7 +49,7 @@ def surviving_habits(
     for name in dict.fromkeys(name for each in found for name in each):
         table = np.array([each.get(name, np.nan) for each in found]).reshape(-1, 4)
         table = table[~np.isnan(table).any(axis=1)]
-        if len(table) >= LEAST_SPEAKERS and np.ptp(table[:, 0]):
+        if len(table) >= MIN_SPEAKERS and np.ptp(table[:, 0]):
             habits.append(judge_habit(name, table))
     return sorted(habits, key=lambda habit: (habit.outcome == "unsteady", -habit.across))
 
@@ -62,7 +62,7 @@ def judge_habit(name: str, table: np.ndarray) -> Habit:
     ranks /= np.linalg.norm(ranks, axis=0) + 1e-12
     matrix = ranks.T @ ranks
     original, across, anonymised = matrix[0, 1], (matrix[0, 3] + matrix[1, 2]) / 2, matrix[2, 3]
-    if original < LEAST_STEADINESS:
+    if original < MIN_STEADINESS:
         outcome = "unsteady"
     else:
         kept = abs(across) / original
@@ -76,7 +76,7 @@ def _halves(own: Sequence[Utterance], apart: bool) -> list[Sequence[Utterance]]:
     first = set(list(dict.fromkeys(keys))[::2])
     return [
         [each for each, key in zip(own, keys, strict=True) if (key in first) == side][
-            :MOST_UTTERANCES
+            :MAX_UTTERANCES
         ]
         for side in (True, False)
     ]

@@ -12,12 +12,10 @@ from idiovox.studies.audit.habits import Habit
 from idiovox.studies.audit.trials import is_measurable
 
 HEADLINE = "overall" + WITHOUT_WORDS  # an anonymiser has to keep the words
-MOST_ABSTENTIONS = 0.2
+MAX_ABSTENTIONS = 0.2
 LINKABLE_EER = 0.4  # the whole interval must lie below it
 RESAMPLES = 300
-STARRED = (
-    f"* Inconclusive: over {MOST_ABSTENTIONS:.0%} of the trials abstain, which raises the EER."
-)
+STARRED = f"* Inconclusive: over {MAX_ABSTENTIONS:.0%} of the trials abstain, which raises the EER."
 NO_PROOF = (
     "A poor score of ours is no proof of anonymity: "
     "another attacker, or one with more speech, may do better."
@@ -116,7 +114,7 @@ def measure_attacks(results: Mapping[Setting, Scores]) -> Iterator[Attack]:
 
 def _figures(llrs: np.ndarray, is_target: np.ndarray) -> Figures:
     card, abstentions = Scorecard(llrs, is_target).figures(), float(np.isnan(llrs).mean())
-    inconclusive = abstentions > MOST_ABSTENTIONS
+    inconclusive = abstentions > MAX_ABSTENTIONS
     return Figures(card["eer"], card["cllr"], card["min_cllr"], abstentions, inconclusive)
 
 
@@ -136,7 +134,7 @@ def conclude(attacks: tuple[Attack, ...]) -> Conclusion:
         return min(usable, key=lambda a: (a.eer_interval[1], a.headline.min_cllr), default=None)
 
     if (best := strongest("anonymised")) is None:
-        summary = f"Every attack abstained on over {MOST_ABSTENTIONS:.0%} of its trials."
+        summary = f"Every attack abstained on over {MAX_ABSTENTIONS:.0%} of its trials."
         return Conclusion("inconclusive", summary, None)
     low, high = best.eer_interval
     summary = (

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from idiovox.errors import InputError
+from idiovox.errors import InputError, naming
 from idiovox.formats.fields import listed
-from idiovox.formats.files import read_text
-from idiovox.formats.trials import read_trials
+from idiovox.formats.scores.trials import read_trials
 from idiovox.model.core import Model
 from idiovox.model.overlap import overlap_note, trained_on
-from idiovox.model.sides import OnError
 from idiovox.recording import TranscriptChoice
+from idiovox.runtime.batches import OnError
+from idiovox.runtime.files import read_text
 from idiovox.studies.audit.attacks import Attacker
 from idiovox.studies.audit.corpora import Utterance, by_speaker, has_sessions, read_utterances
 from idiovox.studies.audit.habits import surviving_habits
@@ -40,10 +40,8 @@ def run_audit(
     if enrolment and not trials and (corpora[0] / "trials").is_file():
         trials = [corpora[0] / "trials"]
     given = _listed(enrolled, (enrolment or corpora)[0], trials) if enrolment or trials else None
-    try:
+    with naming(", ".join(map(str, trials or corpora[:1]))):
         plans = plan(tests, given)
-    except InputError as error:
-        raise InputError(f"{', '.join(map(str, trials or corpora[:1]))}: {error}") from error
     everyone = list({each.original.id: each for each in (*enrolled, *tests)}.values())
     speakers, originals = by_speaker(everyone), [each.original for each in everyone]
     if note := overlap_note(model, originals):

@@ -13,9 +13,9 @@ from idiovox.recording import Trial
 from idiovox.studies.audit.corpora import Utterance, by_speaker, has_sessions
 
 POOLS = (1, 5, 10, 30)
-MOST_GROUPS = 400  # of each size, unless a list names them
-MOST_IMPOSTORS = 20_000  # likewise
-LEAST_TARGETS = 5
+MAX_GROUPS = 400  # of each size, unless a list names them
+MAX_IMPOSTORS = 20_000  # likewise
+MIN_TARGETS = 5
 
 Group = tuple[Utterance, ...]
 
@@ -51,15 +51,15 @@ def _shortfall(tests: Sequence[Utterance], found: Sequence[Pairing], given: List
     same = sum(each.is_target for each in found)
     apart = "sessions" if has_sessions(tests) and not given else "recordings"
     return (
-        f"an audit needs {LEAST_TARGETS} same-speaker trials, across two {apart}, and "
-        f"{LEAST_TARGETS} between two speakers of one sex; found {same} and {len(found) - same} "
+        f"an audit needs {MIN_TARGETS} same-speaker trials, across two {apart}, and "
+        f"{MIN_TARGETS} between two speakers of one sex; found {same} and {len(found) - same} "
         f"(recordings: {len(tests):,}, speakers: {len(by_speaker(tests)):,})"
     )
 
 
 def is_measurable(is_target: Sequence[bool] | np.ndarray) -> bool:
     targets = int(np.sum(is_target))
-    return min(targets, len(is_target) - targets) >= LEAST_TARGETS
+    return min(targets, len(is_target) - targets) >= MIN_TARGETS
 
 
 def among(pairings: Iterable[Pairing], speakers: Collection[str]) -> list[Pairing]:
@@ -73,7 +73,7 @@ def _groups(utterances: Sequence[Utterance], size: int) -> list[Group]:
     speakers, groups = by_speaker(utterances), []
     for own in speakers.values():
         count = len(own) // size
-        chosen = np.linspace(0, count - 1, min(count, max(MOST_GROUPS // len(speakers), 2)))
+        chosen = np.linspace(0, count - 1, min(count, max(MAX_GROUPS // len(speakers), 2)))
         groups += [tuple(own[size * n : size * (n + 1)]) for n in chosen.round().astype(int)]
     return groups
 
@@ -88,7 +88,7 @@ def _all_against_all(utterances: Sequence[Utterance], size: int) -> list[Pairing
         later = np.arange(first + 1, len(groups))
         is_own = speakers[later] == speakers[first]
         others = rng.permutation(later[~is_own & (sexes[later] == sexes[first])])
-        pairs += [(first, n, False) for n in others[: max(MOST_IMPOSTORS // len(groups), 1)]]
+        pairs += [(first, n, False) for n in others[: max(MAX_IMPOSTORS // len(groups), 1)]]
         pairs += [
             (first, n, True) for n in later[is_own] if not (apart and sessions[first] & sessions[n])
         ]

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from idiovox.errors import InputError
-from idiovox.model.folds import sessions_by_speaker
+from idiovox.model.fitting.folds import sessions_by_speaker
 from idiovox.studies.experiments.splits import Group, Pair
 from idiovox.studies.experiments.takes import Take
 

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from idiovox.errors import InputError
-from idiovox.formats.trials import read_models, read_trials
+from idiovox.errors import InputError, naming
+from idiovox.formats.scores.trials import read_models, read_trials
 from idiovox.inputs import as_entries
 from idiovox.model.batch import recordings_by_name, resolve_trials
-from idiovox.model.folds import sessions_by_speaker
+from idiovox.model.fitting.folds import sessions_by_speaker
 from idiovox.model.sides import require_labels
 from idiovox.recording import Entry
 from idiovox.studies.experiments.protocol import MAIN, Protocol
@@ -38,13 +38,11 @@ def read_protocol(
     require_labels(entries, corpus)
     separate = as_entries(background) if background else None
     members = read_models(enrolments) if enrolments else {}
-    try:
+    with naming(corpus):
         declared, names = declared_splits(entries), recordings_by_name(entries, members)
         if declared and splits is not None:
             raise InputError("its `split` column already sets the splits; ask for no number")
         models = [_of_one_speaker(name, names) for name in members]
-    except InputError as error:
-        raise InputError(f"{corpus}: {error}") from error
     listed = _listed_pairs(trials, names) if trials else None
 
     takes = load(entries)
@@ -69,16 +67,14 @@ def read_protocol(
     if others is not None:  # a single-session speaker's declared split no longer holds
         present = {take.speaker for take in takes}
         split_of = {speaker: split for speaker, split in split_of.items() if speaker in present}
-    try:
+    with naming(corpus):
         lists = {MAIN: pairs, **session_pairs(takes, split_of)}
         return Protocol.of(takes, split_of, lists, others)
-    except InputError as error:
-        raise InputError(f"{corpus}: {error}") from error
 
 
 def _listed_pairs(path: Path, names: Mapping[str, Entries]) -> list[tuple[Entries, Entries]]:
     trials = read_trials(path)
-    try:
+    with naming(path):
         resolve_trials(trials, names, names)
         pairs = [(_of_one_speaker(t.enroll, names), _of_one_speaker(t.test, names)) for t in trials]
         for trial, (model, test) in zip(trials, pairs, strict=True):
@@ -87,8 +83,6 @@ def _listed_pairs(path: Path, names: Mapping[str, Entries]) -> list[tuple[Entrie
                     f"the label of {trial.enroll} against {trial.test} contradicts their "
                     "speakers in the corpus"
                 )
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
     return pairs
 
 

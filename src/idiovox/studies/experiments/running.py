@@ -9,11 +9,11 @@ from pathlib import Path
 from idiovox.embeddings import embedders_for
 from idiovox.errors import InputError
 from idiovox.formats.fields import listed
-from idiovox.formats.files import write_text
 from idiovox.inputs import ModelLike, PathLike, as_model
-from idiovox.model.sides import OnError
 from idiovox.recipes import load_recipe
 from idiovox.recording import Entry
+from idiovox.runtime.batches import OnError
+from idiovox.runtime.files import write_text
 from idiovox.studies.experiments import gillick, shriberg
 from idiovox.studies.experiments.charts import curves_plot, points_plot
 from idiovox.studies.experiments.design import Row

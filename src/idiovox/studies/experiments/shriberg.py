@@ -7,7 +7,7 @@ from statistics import median
 from typing import Any
 
 from idiovox.errors import InputError
-from idiovox.model.folds import sessions_by_speaker
+from idiovox.model.fitting.folds import sessions_by_speaker
 from idiovox.recipes import Recipe
 from idiovox.scorers.speaker_svms import SvmOptions
 from idiovox.studies.experiments.conditions import AnySystem, Condition, Fused, Snerfs, combined
@@ -19,7 +19,7 @@ from idiovox.studies.experiments.design import (
     require_combiner,
 )
 from idiovox.studies.experiments.protocol import MAIN, Protocol
-from idiovox.studies.experiments.splits import LEAST_SPEAKERS
+from idiovox.studies.experiments.splits import MIN_SPEAKERS
 from idiovox.systems.prosody import ProsodySettings
 from idiovox.systems.prosody.bins import BINNINGS
 from idiovox.systems.prosody.features import TYPES
@@ -28,7 +28,7 @@ from idiovox.systems.svm import SvmSettings
 
 PRUNED_EER = 11.18
 ORDER_NAMES = {1: "unigrams", 2: "bigrams", 3: "trigrams"}
-MOST_BINS = {1: 60, 2: 30, 3: 10}  # finer n-grams are too sparse
+MAX_BINS = {1: 60, 2: 30, 3: 10}  # finer n-grams are too sparse
 SECONDS = (10, 30, 60)
 TABLE_3 = {
     (1,): 13.68, (2,): 11.64, (3,): 11.50, (1, 2): 11.32, (1, 3): 11.32, (2, 3): 11.28,
@@ -54,12 +54,12 @@ TABLE_4 = {
 
 def snerfs(**settings: Any) -> Snerfs:
     """As in the paper, the most frequent n-grams are listed before bins or features are chosen."""
-    chosen, finest = ProsodySettings(**settings), (*MOST_BINS.values(), 5)
+    chosen, finest = ProsodySettings(**settings), (*MAX_BINS.values(), 5)
     pool = replace(
         chosen,
         types=TYPES,
         removed=(),
-        orders=tuple(sorted({*MOST_BINS, *chosen.orders})),
+        orders=tuple(sorted({*MAX_BINS, *chosen.orders})),
         duration_bins=finest,
         pitch_bins=finest,
         energy_bins=finest,
@@ -76,7 +76,7 @@ def bins(protocol: Protocol, recipe: Recipe) -> Iterator[Row]:
         return snerfs(types=types, orders=(order,), **{f"{kind}_bins": (most,) for kind in TYPES})
 
     for name, types in {"all": TYPES, **{kind: (kind,) for kind in TYPES}}.items():
-        for order, limit in MOST_BINS.items():
+        for order, limit in MAX_BINS.items():
             for most in (each for each in BINNINGS if each <= limit):
                 labels = name, ORDER_NAMES[order], str(most)
                 yield Row(labels, binned(types, order, most), binned(types, order, 5))
@@ -137,7 +137,7 @@ def sessions(protocol: Protocol, recipe: Recipe) -> Iterator[Row]:
     if len(counts := sorted(set(protocol.labels) - {MAIN})) < 2:
         found = sum(len(own) > 2 for own in sessions_by_speaker(protocol.tested).values())
         raise InputError(
-            f"it needs {LEAST_SPEAKERS} tested speakers with 3 sessions or more (two to enrol and "
+            f"it needs {MIN_SPEAKERS} tested speakers with 3 sessions or more (two to enrol and "
             f"one to test), and there are {found}"
         )
     return _curves({str(count): _answers(protocol, recipe, None, count) for count in counts}, "1")

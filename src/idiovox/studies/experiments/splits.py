@@ -7,7 +7,7 @@ import numpy as np
 
 from idiovox.errors import InputError
 from idiovox.formats.fields import listed
-from idiovox.model.folds import sessions_by_speaker
+from idiovox.model.fitting.folds import sessions_by_speaker
 from idiovox.recording import Entry
 from idiovox.studies.experiments.takes import Take
 
@@ -15,9 +15,9 @@ Group = tuple[Take, ...]
 Pair = tuple[Group, Group]
 """The recordings of a trial's enrolment, and those of its test."""
 
-MOST_IMPOSTORS = 20  # for each enrolment
-MOST_SESSIONS = 3
-LEAST_SPEAKERS = 4  # who have a number of sessions, for that number to be measured
+MAX_IMPOSTORS = 20  # for each enrolment
+MAX_SESSIONS = 3
+MIN_SPEAKERS = 4  # who have a number of sessions, for that number to be measured
 
 
 def declared_splits(entries: Sequence[Entry]) -> dict[str, str]:
@@ -74,7 +74,7 @@ def session_pairs(takes: Sequence[Take], split_of: Mapping[str, str]) -> dict[in
     for take in tests:
         by_speaker[take.speaker].append(take)
     counts = sorted(map(len, by_speaker.values()), reverse=True)
-    most = min(counts[LEAST_SPEAKERS - 1] - 1, MOST_SESSIONS) if counts[LEAST_SPEAKERS - 1 :] else 0
+    most = min(counts[MIN_SPEAKERS - 1] - 1, MAX_SESSIONS) if counts[MIN_SPEAKERS - 1 :] else 0
     rng = np.random.default_rng(0)
     fullest = []
     for own in (own for own in by_speaker.values() if len(own) > most):
@@ -95,4 +95,4 @@ def _impostors(
         and take.sex == target.sex
         and split_of[take.speaker] == split_of[target.speaker]
     ]
-    return [alike[index] for index in sorted(rng.permutation(len(alike))[:MOST_IMPOSTORS])]
+    return [alike[index] for index in sorted(rng.permutation(len(alike))[:MAX_IMPOSTORS])]

@@ -12,8 +12,8 @@ from idiovox.backend.fusion import Fusion
 from idiovox.errors import InputError
 from idiovox.metrics import Scorecard
 from idiovox.metrics.significance import speaker_resamples
-from idiovox.model.sides import run_batch
-from idiovox.parallel import run_all
+from idiovox.runtime.batches import run_batch
+from idiovox.runtime.jobs import run_all
 from idiovox.studies.experiments.conditions import (
     AnySystem,
     Condition,

@@ -7,15 +7,15 @@ from typing import Literal
 
 from idiovox.analysis import Analysis, TranscriptSource
 from idiovox.frontend.pipeline import FrontEnd
-from idiovox.model.sides import OnError, run_batch
 from idiovox.recording import Entry, Recording
-from idiovox.systems.base import Side
+from idiovox.runtime.batches import OnError, run_batch
+from idiovox.systems.base import ConversationSide
 
 Retranscription = Literal["recognise", "none"] | None
 
 
 @dataclass(frozen=True, eq=False)
-class Take(Side):
+class Take(ConversationSide):
     load: Callable[..., Analysis]  # takes a `Retranscription`, to set the corpus's own aside
     id: str = ""
     transcript: TranscriptSource = "given"

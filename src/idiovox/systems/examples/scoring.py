@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from idiovox.errors import InputError
+from idiovox.runtime.stored import stored
 from idiovox.scorers.sequences import Alignment, Nearest, Sequences, nearest
-from idiovox.stored import stored
 
 SCORE_NAMES = ("basic", "hit", "negative")
 

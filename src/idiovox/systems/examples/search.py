@@ -9,10 +9,10 @@ import numpy as np
 
 from idiovox.analysis import Analysis
 from idiovox.errors import InputError
-from idiovox.frontend.cepstra import CepstralSettings
+from idiovox.frontend.acoustic.cepstra import CepstralSettings
+from idiovox.runtime.stored import stored
 from idiovox.scorers.sequences import Alignment, Sequences
-from idiovox.stored import stored
-from idiovox.systems.base import Profile, Side, spread_over_speakers
+from idiovox.systems.base import ConversationSide, Profile, spread_over_speakers
 from idiovox.systems.examples.matches import Match, closest_matches
 from idiovox.systems.examples.scoring import SCORE_NAMES, Scoring, match_with_backoff
 from idiovox.systems.examples.space import FrameSpace
@@ -55,7 +55,7 @@ class ExampleSettings:
                 f"'examples' needs a background side, a metric side and {MIN_COHORT} cohort sides."
             )
 
-    def fit(self, sides: Sequence[Side]) -> "ExampleSystem":
+    def fit(self, sides: Sequence[ConversationSide]) -> "ExampleSystem":
         spoken = [side for side in sides if side.speech_seconds >= max(self.min_seconds, 0.01)]
         background_sides, cohort_sides = self._held_out(spoken)
         space = FrameSpace(self.cepstra).with_mapping(spoken, self.metric_sides, self.mapping)
@@ -87,7 +87,9 @@ class ExampleSettings:
         found = match_with_backoff(tests, pools, self.alignment, self.min_instances)
         return self.scoring.scores(found, len(test["frames"]))
 
-    def _held_out(self, sides: Sequence[Side]) -> tuple[list[Side], list[Side]]:
+    def _held_out(
+        self, sides: Sequence[ConversationSide]
+    ) -> tuple[list[ConversationSide], list[ConversationSide]]:
         """The sides of the pseudo-speaker and of the Z-norm cohort, who share no speaker."""
         count = len({side.speaker for side in sides})
         if count <= MIN_COHORT:

@@ -7,12 +7,12 @@ from typing import Self
 import numpy as np
 
 from idiovox.analysis import Analysis
-from idiovox.frontend.cepstra import CepstralSettings, cepstra
+from idiovox.frontend.acoustic.cepstra import CepstralSettings, cepstra
 from idiovox.phones import PHONES
+from idiovox.runtime.stored import stored
 from idiovox.scorers.discriminant import Scatter
-from idiovox.stored import stored
 from idiovox.systems.background import sample_cepstra
-from idiovox.systems.base import Side, spread_over_speakers
+from idiovox.systems.base import ConversationSide, spread_over_speakers
 from idiovox.systems.feature_mapping import FeatureMapping, FeatureMappingSettings
 
 MAPPING_FRAMES = 200_000
@@ -32,19 +32,19 @@ class FrameSpace:
         return frames if self.metric is None else frames @ self.metric
 
     def with_mapping(
-        self, sides: Sequence[Side], count: int, settings: FeatureMappingSettings
+        self, sides: Sequence[ConversationSide], count: int, settings: FeatureMappingSettings
     ) -> Self:
         if not settings.channels:
             return self
         used, samples = sample_cepstra(sides, self.cepstra, count=count, frames=MAPPING_FRAMES)
         return replace(self, mapping=settings.fit(used, samples))
 
-    def with_metric(self, sides: Sequence[Side], count: int, dimensions: int) -> Self:
+    def with_metric(self, sides: Sequence[ConversationSide], count: int, dimensions: int) -> Self:
         """Add the linear discriminants of speakers, among frames of the same phone."""
         if dimensions <= 0:
             return self
 
-        def batch(side: Side) -> tuple[str, np.ndarray, np.ndarray]:
+        def batch(side: ConversationSide) -> tuple[str, np.ndarray, np.ndarray]:
             analysis = side.load()
             phones = np.repeat(analysis.phones, analysis.durations)
             return side.speaker, self.frames(analysis)[analysis.speech_frames], phones

@@ -8,13 +8,14 @@ import numpy as np
 
 from idiovox.analysis import Analysis
 from idiovox.errors import InputError
-from idiovox.frontend.cepstra import CepstralSettings, cepstra
+from idiovox.frontend.acoustic.cepstra import CepstralSettings, cepstra
 from idiovox.phones import PHONES
+from idiovox.runtime.stored import stored
 from idiovox.scorers.discriminant import Scatter
 from idiovox.scorers.neighbours import Bags, TypeNorms, likeness
+from idiovox.scorers.out_of_domain import OutOfDomain
 from idiovox.scorers.sequences import Alignment
-from idiovox.stored import stored
-from idiovox.systems.base import Novelty, Profile, Side, spread_over_speakers
+from idiovox.systems.base import ConversationSide, Profile, spread_over_speakers
 from idiovox.systems.examples.matches import Match, closest_matches
 
 MIN_COHORT = 3
@@ -51,7 +52,7 @@ class StretchedSettings:
                 "and 'cohort_instances' at most 'instances'."
             )
 
-    def fit(self, sides: Sequence[Side]) -> "StretchedSystem":
+    def fit(self, sides: Sequence[ConversationSide]) -> "StretchedSystem":
         spoken = [side for side in sides if side.speech_seconds >= max(self.min_seconds, 0.01)]
         speakers = min(len({side.speaker for side in spoken}), self.cohort_speakers)
         if speakers < MIN_COHORT:
@@ -132,7 +133,9 @@ class StretchedSystem:
             "counts": bag.counts,
             "cohort_means": parts.mean(axis=0),
             "cohort_deviation": np.array([deviation]),
-            "novelty": np.array(Novelty(np.log(np.linalg.norm(projected, axis=1).mean() + 1e-9))),
+            "out_of_domain": np.array(
+                OutOfDomain(np.log(np.linalg.norm(projected, axis=1).mean() + 1e-9))
+            ),
         }
 
     def score(self, enrolments: Sequence[Profile], tests: Sequence[Profile]) -> np.ndarray:

@@ -12,7 +12,7 @@ import numba
 import numpy as np
 
 from idiovox.analysis import Analysis
-from idiovox.frontend.syllables import Syllables
+from idiovox.frontend.prosody.syllables import Syllables
 from idiovox.systems.prosody.bins import FINEST
 from idiovox.systems.prosody.durations import DurationNorms
 from idiovox.systems.prosody.features import Extractor, Feature

@@ -8,9 +8,9 @@ import numba
 import numpy as np
 
 from idiovox.analysis import Analysis
-from idiovox.frontend.syllables import Syllables, starts_stretch
+from idiovox.frontend.prosody.syllables import Syllables, starts_stretch
 from idiovox.phones import PHONES
-from idiovox.stored import stored
+from idiovox.runtime.stored import stored
 
 REGIONS = {  # from and to which column of `Syllables.phones`
     "onset": (0, 1),
@@ -25,8 +25,8 @@ TRIPHONES, POSITION, ANYWHERE, PHONE_COUNT = range(
     4
 )  # the last resort: a region as many phones long
 LONGEST_SEQUENCE = 7  # phones; the most for which a key and a duration fit in 63 bits
-LEAST_INSTANCES = 10
-MOST_CONTEXTS = 10_000
+MIN_INSTANCES = 10
+MAX_CONTEXTS = 10_000
 QUANTILES = 32
 
 _PAUSE = len(PHONES)
@@ -97,8 +97,8 @@ class DurationNorms:
 
         keys, uses = np.unique(np.concatenate(needed), return_counts=True)
         starts, stops = np.searchsorted(ordered, [keys << 8, (keys + 1) << 8])
-        often = np.flatnonzero(stops - starts >= LEAST_INSTANCES)
-        kept = np.sort(often[np.argsort(-uses[often], kind="stable")[:MOST_CONTEXTS]])
+        often = np.flatnonzero(stops - starts >= MIN_INSTANCES)
+        kept = np.sort(often[np.argsort(-uses[often], kind="stable")[:MAX_CONTEXTS]])
         starts, stops = starts[kept], stops[kept]
         samples = [frames[start:stop] for start, stop in zip(starts, stops, strict=True)]
         ranks = np.outer(stops - starts, (np.arange(QUANTILES) + 0.5) / QUANTILES).astype(np.intp)

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from idiovox.analysis import Analysis
-from idiovox.frontend.measures import count_frames, levels, shapes
-from idiovox.frontend.stylise import DOUBLED_LABEL, HALVED_LABEL, Contour, stylise, to_hertz
-from idiovox.frontend.syllables import Syllables
+from idiovox.frontend.prosody.measures import count_frames, levels, shapes
+from idiovox.frontend.prosody.stylise import DOUBLED_LABEL, HALVED_LABEL, Contour, stylise, to_hertz
+from idiovox.frontend.prosody.syllables import Syllables
 from idiovox.systems.prosody.durations import CONTEXTS, REGIONS, DurationNorms, PhoneString
 
 TYPES = ("duration", "pitch", "energy")

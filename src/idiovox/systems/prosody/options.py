@@ -3,17 +3,18 @@
 from dataclasses import dataclass
 
 from idiovox.errors import InputError
+from idiovox.frontend.text.normalisation import BACKCHANNELS, HESITATIONS
 from idiovox.systems.prosody.bins import BINNINGS
 from idiovox.systems.prosody.families import SUBTYPES, subtype
 from idiovox.systems.prosody.features import NORMALISATIONS, TYPES, Feature
 from idiovox.systems.prosody.units import UNITS
 
 WORD_CLASSES = {
-    "fillers": ("uh", "um", "er", "erm", "ah", "eh", "hm", "hmm", "mm"),
+    "fillers": (*HESITATIONS, "ah", "eh"),
     "discourse markers": (
         *("well", "so", "like", "actually", "anyway", "basically", "now", "oh", "know", "mean"),
     ),
-    "backchannels": ("yeah", "yes", "yep", "okay", "ok", "right", "uh-huh", "mm-hmm", "mhm"),
+    "backchannels": ("yeah", "yes", "yep", "okay", "right", *BACKCHANNELS),
 }
 HIGHEST_ORDER = 8
 

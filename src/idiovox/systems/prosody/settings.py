@@ -9,9 +9,9 @@ import numpy as np
 
 from idiovox.analysis import Analysis
 from idiovox.errors import InputError
-from idiovox.frontend.syllables import syllabify
-from idiovox.stored import stored
-from idiovox.systems.base import Side, spread_over_speakers
+from idiovox.frontend.prosody.syllables import syllabify
+from idiovox.runtime.stored import stored
+from idiovox.systems.base import ConversationSide, spread_over_speakers
 from idiovox.systems.prosody.bins import distinct_binnings, equal_mass_edges
 from idiovox.systems.prosody.counting import (
     EXTRA_SYMBOLS,
@@ -26,7 +26,7 @@ from idiovox.systems.prosody.options import WORD_CLASSES, ProsodyOptions
 from idiovox.systems.prosody.pruning import prune
 from idiovox.systems.prosody.snerf import SnerfGrams
 
-MOST_CELLS = 100_000_000
+MAX_CELLS = 100_000_000
 
 
 @stored("snerf")
@@ -38,7 +38,7 @@ class ProsodySettings(ProsodyOptions):
         """Keep every n-gram that the background has, at every binning up to the maximum."""
         return replace(self, max_features=0, coverage=2.0)
 
-    def fit(self, sides: Sequence[Side]) -> SnerfGrams:
+    def fit(self, sides: Sequence[ConversationSide]) -> SnerfGrams:
         spoken = [side for side in sides if side.speech_seconds > 0]
         analyses = [
             _prosody_of(side.load()) for side in spread_over_speakers(spoken, self.background)
@@ -100,10 +100,10 @@ class ProsodySettings(ProsodyOptions):
             if self.counts(feature, order, bins, conditioned)
         ]
         cells = sum((b + EXTRA_SYMBOLS) ** n * (groups if each else 1) for _, n, b, each in rows)
-        if cells > MOST_CELLS:
+        if cells > MAX_CELLS:
             raise InputError(
                 f"The prosody settings allow {cells:,} different n-grams, and the limit is "
-                f"{MOST_CELLS:,}. Give the long n-grams fewer bins."
+                f"{MAX_CELLS:,}. Give the long n-grams fewer bins."
             )
         return np.array(rows, np.int32)
 

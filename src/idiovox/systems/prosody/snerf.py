@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from idiovox.analysis import Analysis
-from idiovox.frontend.syllables import syllabify
-from idiovox.stored import stored
+from idiovox.frontend.prosody.syllables import syllabify
+from idiovox.runtime.stored import stored
 from idiovox.systems.prosody.counting import (
     BINS,
     CONDITIONED,

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from idiovox.frontend.syllables import Syllables, changes
+from idiovox.frontend.prosody.syllables import Syllables, changes
 
 UNITS = ("syllable", "word", "phrase")
 SHORT_PAUSE, LONG_PAUSE, NEW_TURN = -1, -2, -3

@@ -1,0 +1,40 @@
+"""What a guard is: an effect on the ratios, and the sentence that tells of it."""
+
+from collections.abc import Sequence
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from idiovox.backend.trials import ScoredTrials
+
+
+class SystemRatio(NamedTuple):
+    """One system's calibrated log ratios, before any guard."""
+
+    name: str
+    is_style: bool
+    llrs: np.ndarray
+    in_domain: np.ndarray  # from 1 to 0, as the speech departs from what the system learned on
+
+
+class Guard:
+    """A frozen, `stored` dataclass, so that a model keeps the settings that it was validated with.
+
+    It overrides `shrinkage`, `limit` or both. The back end notes each trial that either changes,
+    and only those trials get the sentence.
+    """
+
+    label: ClassVar[str]  # a noun phrase, for a count of trials and for a line among the reasons
+    always: ClassVar[bool] = False  # whether it holds even where caution is turned off
+
+    def shrinkage(self, trials: ScoredTrials, system: SystemRatio) -> np.ndarray | float:
+        """The factor on a system's log ratios before they are fused. NaN abstains."""
+        return 1.0
+
+    def limit(self, trials: ScoredTrials, name: str, llrs: np.ndarray) -> np.ndarray:
+        """An answer's or a system's log ratios after fusion, held back. NaN abstains."""
+        return llrs
+
+    def sentence(self, trial: ScoredTrials, sides: Sequence[str], touched: Sequence[str]) -> str:
+        """Of one trial, with the names of its two sides and of the ratios that changed."""
+        raise NotImplementedError

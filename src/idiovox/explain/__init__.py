@@ -1,0 +1,1 @@
+"""From likelihood ratios to words: the verdict, its reasons, and the habits behind them."""

@@ -1,0 +1,1 @@
+"""Corpora: manifests, Kaldi data directories and folders."""

@@ -1,0 +1,167 @@
+"""Trial lists in Kaldi's, VoxCeleb's and NIST's layouts, and lists of each model's recordings."""
+
+import re
+import sys
+from collections.abc import Container
+from itertools import chain, islice
+from pathlib import Path
+
+from idiovox.errors import InputError
+from idiovox.formats.fields import quoted
+from idiovox.formats.scores.lists import (
+    SIDES,
+    Row,
+    bare_segment,
+    header_roles,
+    parse_side,
+    read_rows,
+    with_sides,
+)
+from idiovox.recording import Trial
+from idiovox.runtime.files import MAX_TEXT_MEGABYTES
+
+_WORDS = {
+    **dict.fromkeys(("target", "tgt", "true", "same", "yes"), True),
+    **dict.fromkeys(
+        ("nontarget", "non-target", "imp", "impostor", "false", "different", "no"), False
+    ),
+}
+_LABELS = {**_WORDS, "1": True, "0": False, "1.0": True, "0.0": False}
+_SEXES = frozenset("fmFM")
+_SIDED = re.compile(r"(.+):([abAB])")
+_SAMPLE_ROWS = 1000
+
+
+def read_trials(path: Path) -> list[Trial]:
+    """The trials in order, repeats included. Either all are labelled or none is."""
+    rows = read_rows(path)
+    sample = list(islice(rows, _SAMPLE_ROWS))
+    first = sample[0][1]
+    if roles := header_roles(first):
+        del sample[0]
+        roles = _unnamed_roles(sample, roles) | roles
+    else:
+        roles = _layout(sample, path)
+    least, most = max(roles.values()) + 1, len(first)
+    enroll, test, side, label = (
+        roles.get(role, -1) for role in ("enroll", "test", "side", "label")
+    )
+    models, segments, sides = [], [], []
+    labels: list[bool | None] = []
+    for number, fields in chain(sample, rows):
+        if len(fields) < least or any(fields[most:]) or not (fields[enroll] and fields[test]):
+            raise InputError(
+                f"{path}, line {number}: expected {most} fields like the first line's, "
+                f"not {quoted(' '.join(fields))}"
+            )
+        segment = fields[test]
+        if side == test:
+            segment, _, letter = segment.rpartition(":")
+            segment = bare_segment(segment)
+            sides.append(parse_side(letter, path, number))
+        elif side >= 0:
+            sides.append(parse_side(fields[side], path, number))
+        models.append(sys.intern(fields[enroll]))
+        segments.append(sys.intern(segment))
+        labels.append(_label(fields[label], path, number) if label >= 0 else None)
+    if not models:
+        raise InputError(f"{path}: there are no trials below the header")
+    return list(map(Trial, models, with_sides(segments, sides), labels))
+
+
+def read_models(path: Path) -> dict[str, list[str]]:
+    """Each model's recordings, from lines of `MODEL A B`, `MODEL A,B` or `MODEL f A:a,B:b`."""
+    rows = list(read_rows(path, MAX_TEXT_MEGABYTES))
+    if roles := header_roles(rows[0][1]):
+        roles = _unnamed_roles(rows[1:_SAMPLE_ROWS], roles) | roles
+        rows = [(number, _named_member(cells, roles, path, number)) for number, cells in rows[1:]]
+    else:
+        rows = [(number, " ".join(cells).replace(",", " ").split()) for number, cells in rows]
+    has_sex = all(len(fields) > 2 and fields[1] in _SEXES for _, fields in rows)
+    models, segments, sides = [], [], []
+    for number, fields in rows:
+        if len(fields) < 2:
+            raise InputError(f"{path}, line {number}: expected a model and its recordings")
+        for name in fields[2 if has_sex else 1 :]:
+            sided = _SIDED.fullmatch(name)
+            models.append(fields[0])
+            segments.append(name if not sided else bare_segment(sided[1]) if has_sex else sided[1])
+            sides.append(sided[2].upper() if sided else "A")
+    if not models:
+        raise InputError(f"{path}: it lists no models")
+    recordings: dict[str, list[str]] = {}
+    for model, name in dict.fromkeys(zip(models, with_sides(segments, sides), strict=True)):
+        recordings.setdefault(model, []).append(name)
+    return recordings
+
+
+def _named_member(cells: list[str], roles: dict[str, int], path: Path, number: int) -> list[str]:
+    """A row below a header, as a model and its recordings; nothing if either is missing."""
+    if len(cells) <= max(roles.values()) or not (cells[roles["enroll"]] and cells[roles["test"]]):
+        return []
+    side = ":" + parse_side(cells[roles["side"]], path, number) if "side" in roles else ""
+    return [
+        cells[roles["enroll"]],
+        *(name.strip() + side for name in cells[roles["test"]].split(",")),
+    ]
+
+
+def _holds(sample: list[Row], column: int, values: Container[str]) -> bool:
+    cells = [fields[column].lower() for _, fields in sample if column < len(fields)]
+    return 2 * sum(cell in values for cell in cells) > len(cells)
+
+
+def _unnamed_roles(sample: list[Row], named: dict[str, int]) -> dict[str, int]:
+    """The side and the label, where a header has its own names for them."""
+    roles, after = {}, named["test"] + 1
+    others = [i for i in range(len(sample[0][1]) if sample else 0) if i not in named.values()]
+    if after in others and _holds(sample, after, SIDES):
+        roles["side"] = after
+    labels = [i for i in others if _holds(sample, i, ("target", "nontarget"))]
+    if len(labels) == 1:
+        roles["label"] = labels[0]
+    return roles
+
+
+def _layout(sample: list[Row], path: Path) -> dict[str, int]:
+    """The columns of a list with no header, going by what most of its first rows hold."""
+    number, first = sample[0]
+    width = len(first) - next((i for i, field in enumerate(reversed(first)) if field), 0)
+
+    def holds(column: int, values: Container[str]) -> bool:
+        return column < width and _holds(sample, column, values)
+
+    if width == 2 and not holds(1, _WORDS):
+        return {"enroll": 0, "test": 1}
+    if width >= 3 and holds(2, _WORDS):
+        return {"enroll": 0, "test": 1, "label": 2}
+    if width == 3 and holds(0, _LABELS) and holds(2, _LABELS):
+        raise InputError(
+            f"{path}: either the first or the last column could be the label; "
+            "write target and nontarget in the last"
+        )
+    if width == 3 and holds(0, _LABELS):
+        return {"label": 0, "enroll": 1, "test": 2}
+    if width == 3 and holds(2, _LABELS):
+        return {"enroll": 0, "test": 1, "label": 2}
+    if width >= 3 and holds(1, _SEXES) and (holds(3, SIDES) or _SIDED.fullmatch(first[2])):
+        roles = {"enroll": 0, "test": 2, "side": 3 if holds(3, SIDES) else 2}
+    elif holds(2, SIDES):
+        roles = {"enroll": 0, "test": 1, "side": 2}
+    else:
+        raise InputError(
+            f"{path}, line {number}: {quoted(' '.join(first))} is not a trial; expected "
+            "'ENROLL TEST', 'ENROLL TEST target|nontarget', '1|0 ENROLL TEST' or a NIST layout"
+        )
+    after = roles["side"] + 1
+    return roles | {"label": after} if holds(after, _LABELS) else roles
+
+
+def _label(text: str, path: Path, number: int) -> bool:
+    label = _LABELS.get(text.lower())
+    if label is None:
+        raise InputError(
+            f"{path}, line {number}: the label must be target or nontarget (or 1 or 0), "
+            f"not {quoted(text)}"
+        )
+    return label

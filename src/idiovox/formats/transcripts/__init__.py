@@ -1,0 +1,1 @@
+"""Transcripts and speaker turns, one module a format."""

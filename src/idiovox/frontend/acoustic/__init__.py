@@ -1,0 +1,1 @@
+"""What is measured on the sound before any word is known."""

@@ -1,0 +1,89 @@
+"""The speakers that a transcript names, and their turns."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from difflib import SequenceMatcher
+
+import numpy as np
+
+from idiovox.analysis import Analysis
+from idiovox.errors import InputError
+from idiovox.formats.fields import quoted
+from idiovox.frontend.diarisation.voices import Voice, numbered, turns_of
+from idiovox.frontend.text.normalisation import spoken_words
+from idiovox.recording import Passage, Recording
+from idiovox.spans import subtract, within
+
+
+def label(passage: Passage) -> str | None:
+    return passage.speaker or (f"channel {passage.channel}" if passage.channel else None)
+
+
+def labelled_voices(analysis: Analysis, passages: Sequence[Passage]) -> list[Voice]:
+    """Each named speaker's turns, less overlap. None unless the transcript names several."""
+    names = sorted(filter(None, set(map(label, passages))))
+    if len(names) < 2 or not len(analysis.words):
+        return []
+    numbers = {name: number for number, name in enumerate(names)}
+    written, writers = [], []
+    for passage in passages:
+        words = spoken_words(passage.text)
+        written += words
+        writers += [numbers.get(label(passage) or "", -1)] * len(words)
+    speakers = np.full(len(analysis.words), -1)  # the aligner may have skipped words
+    matcher = SequenceMatcher(None, written, analysis.words.tolist())
+    for first, found, count in matcher.get_matching_blocks():
+        speakers[found : found + count] = writers[first : first + count]
+
+    voices, times = [], analysis.seconds(analysis.word_bounds)
+    for name, number in numbers.items():
+        others = [p.span for p in passages if p.span and label(p) not in (name, None)]
+        voices.append((subtract(turns_of(times, speakers == number), others), name))
+    return numbered(analysis, voices)
+
+
+def words_alone(recording: Recording, passages: Sequence[Passage]) -> Analysis:
+    """The selected speaker's words, from a transcript without audio."""
+    selection = recording.selection
+    said = [(passage, spoken_words(passage.text)) for passage in passages]
+    everyone = _word_counts(said)
+    if selection.spans:
+        if not all(passage.span for passage in passages):
+            raise InputError(
+                f"{recording.name}: it has no times, so nothing can be selected by time"
+            )
+        said = [(p, w) for p, w in said if p.span and within(selection.spans, sum(p.span) / 2)]
+
+    listing = ", ".join(
+        f"voice={number} ({quoted(name)}, {count} words)"
+        for number, (name, count) in enumerate(everyone[:20], 1)
+    )
+    present, warnings = _word_counts(said), []
+    if (selection.voice or 1) > max(len(everyone), 1):
+        choices = listing or "only one"
+        raise InputError(f"{recording.name}: there is no voice {selection.voice}; it has {choices}")
+    if selection.voice and len(everyone) > 1:
+        said = [(p, w) for p, w in said if label(p) == everyone[selection.voice - 1][0]]
+    elif len(present) > 1:
+        if not selection.spans:
+            raise InputError(
+                f"{recording.name}: it holds the words of {len(present)} speakers; "
+                f"select one of {listing}"
+            )
+        said = [(p, w) for p, w in said if label(p) == present[0][0]]
+        warnings.append(others_left_out(present[0][0]))
+    analysis = Analysis.of_words([word for _, words in said for word in words])
+    return replace(analysis, warnings=tuple(warnings))
+
+
+def others_left_out(name: str) -> str:
+    return f"the selection holds several speakers' words, and only those of {quoted(name)} count"
+
+
+def _word_counts(said: Sequence[tuple[Passage, Sequence[str]]]) -> list[tuple[str, int]]:
+    counts: Counter[str] = Counter()
+    for passage, words in said:
+        if words and (name := label(passage)):
+            counts[name] += len(words)
+    return counts.most_common()

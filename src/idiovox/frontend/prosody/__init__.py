@@ -1,0 +1,1 @@
+"""Syllables, and stylised pitch and energy."""

@@ -1,0 +1,1 @@
+"""Recognition, text normalisation, the lexicon and phonotactics."""

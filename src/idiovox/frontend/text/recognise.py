@@ -1,0 +1,120 @@
+"""Speech recognition, for recordings that come without a transcript."""
+
+import json
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from idiovox.analysis import FRAME_RATE
+from idiovox.errors import SetupError
+from idiovox.frontend.acoustic.spectrum import HOP, levelled
+from idiovox.frontend.acoustic.speech import runs, widened
+from idiovox.recording import SAMPLE_RATE, Passage
+from idiovox.runtime.networks import fetch, in_models_folder, providers, session, session_options
+
+DEFAULT_RECOGNISER = "onnx-community/moonshine-base-ONNX"
+MOONSHINE_FILES = (
+    "onnx/encoder_model_quantized.onnx",
+    "onnx/decoder_model_merged_quantized.onnx",
+    "tokenizer.json",
+)
+START_TOKEN, END_TOKEN = 1, 2
+MIN_SAMPLES = SAMPLE_RATE // 10  # that Moonshine takes
+MAX_TOKENS_A_SECOND = 7  # stops a decoder that repeats itself
+
+
+def is_moonshine(recogniser: str) -> bool:
+    return "moonshine" in recogniser.lower()
+
+
+def recognise(
+    samples: np.ndarray, speech: np.ndarray, energy: np.ndarray, recogniser: str
+) -> list[Passage]:
+    """Transcribe the speech frames with a Moonshine model, or with any that onnx-asr loads."""
+    transcribe = (_moonshine if is_moonshine(recogniser) else _onnx_asr)(recogniser)
+    # Moonshine's cost follows the audio's length, while Whisper always pays for 30 s.
+    longest, bridged = (12, 1) if is_moonshine(recogniser) else (29, 29)
+    heard = widened(speech, FRAME_RATE // 4)
+    passages = []
+    for start, end in windows(heard, energy, longest * FRAME_RATE, bridged * FRAME_RATE):
+        audio = levelled(samples[start * HOP : end * HOP] * heard[start:end].repeat(HOP))
+        passages.append(Passage(transcribe(audio), (start / FRAME_RATE, end / FRAME_RATE)))
+    return passages
+
+
+def windows(
+    heard: np.ndarray, energy: np.ndarray, longest: int, bridged: int
+) -> list[tuple[int, int]]:
+    """Cover the frames heard with windows that end in quiet, and span no gap over `bridged`."""
+    loudness = np.convolve(energy - 100 * ~heard, np.hanning(21))[10:-10]
+    stretches: list[list[int]] = []
+    for start, end in runs(heard).tolist():
+        if stretches and start - stretches[-1][1] <= bridged:
+            stretches[-1][1] = end
+        else:
+            stretches.append([start, end])
+    found = []
+    for start, end in stretches:
+        while end - start > longest:
+            earliest, latest = start + longest // 2, min(start + longest, end - longest // 4)
+            cut = earliest + int(loudness[earliest:latest].argmin())
+            found.append((start, cut))
+            start = cut + int(heard[cut:end].argmax())
+        found.append((start, end))
+    return found
+
+
+@cache
+def _moonshine(repository: str) -> Callable[[np.ndarray], str]:
+    encoder_file, decoder_file, tokens_file = (fetch(repository, name) for name in MOONSHINE_FILES)
+    encoder, decoder = session(encoder_file), session(decoder_file)
+    vocabulary = json.loads(tokens_file.read_text(encoding="utf-8"))["model"]["vocab"]
+    pieces = {number: piece for piece, number in vocabulary.items() if not piece.startswith("<")}
+    remembered = [each for each in decoder.get_inputs() if each.name.startswith("past_key_values")]
+
+    def transcribe(audio: np.ndarray) -> str:
+        audio = np.pad(audio, (0, max(MIN_SAMPLES - len(audio), 0)))
+        (encoded,) = encoder.run(None, {"input_values": audio[None]})
+        inputs: dict[str, Any] = {
+            each.name: np.zeros((0, each.shape[1], 1, each.shape[3]), np.float32)
+            for each in remembered
+        }
+        tokens = [START_TOKEN]
+        for step in range(MAX_TOKENS_A_SECOND * len(audio) // SAMPLE_RATE + 4):
+            inputs |= {
+                "input_ids": np.array([tokens[-1:]], np.int64),
+                "encoder_hidden_states": encoded,
+            }
+            logits, *states = decoder.run(None, inputs | {"use_cache_branch": np.array([step > 0])})
+            if not step:  # there is speech here, so an empty text is wrong
+                logits[0, -1, END_TOKEN] = -np.inf
+            tokens.append(int(logits[0, -1].argmax()))
+            if tokens[-1] == END_TOKEN:
+                break
+            for each, state in zip(remembered, states, strict=True):
+                if not step or ".decoder." in each.name:
+                    inputs[each.name] = state
+        return "".join(pieces.get(token, "") for token in tokens).replace("▁", " ").strip()
+
+    return transcribe
+
+
+@cache
+def _onnx_asr(name: str) -> Callable[[np.ndarray], str]:
+    folder = in_models_folder(name)
+    model = load_onnx_asr(name, folder, offline=folder is not None)
+    return lambda audio: model.recognize(audio, language="en")
+
+
+def load_onnx_asr(name: str, folder: Path | None, offline: bool) -> Any:
+    """Unless offline, missing files are downloaded to the folder or to Hugging Face's cache."""
+    from onnx_asr.loader import Manager
+
+    try:
+        return Manager(session_options(), providers()).create_asr(name, folder, offline=offline)
+    except Exception as error:  # those of the hub, the runtime and onnx-asr share no base class
+        cause = str(error).partition("\n")[0]
+        raise SetupError(f"can't load the recogniser {name}: {cause}") from error

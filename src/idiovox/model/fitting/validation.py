@@ -1,0 +1,81 @@
+"""Scoring the inner folds, and what a model keeps of the outcome."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from idiovox.backend.combination import Backend
+from idiovox.backend.trials import ScoredTrials, Validation
+from idiovox.metrics import cllr, eer, min_cllr
+from idiovox.model.fitting.folds import Fold
+from idiovox.model.speaker import Speaker, score_speakers
+from idiovox.runtime.stored import stored
+from idiovox.systems.base import ConversationSide, System
+
+
+def score_fold(fold: Fold, systems: Mapping[str, System]) -> ScoredTrials:
+    """The trials among the fold's speakers, whom the systems must not have seen."""
+    used, pairs = np.unique(fold.pairs, return_inverse=True)
+    speakers = [Speaker.of(analyses, systems) for analyses in fold.analyses(used)]
+    return score_speakers(systems, speakers, pairs.reshape(-1, 2))
+
+
+def validation_of(
+    fold: Fold, by_system: Sequence[ScoredTrials], sides: Sequence[ConversationSide]
+) -> Validation:
+    """Label one fold's trials. Speakers and sessions are numbered among all of `sides`."""
+    trials = replace(
+        by_system[0],
+        scores={name: values for each in by_system for name, values in each.scores.items()},
+        out_of_domain={
+            name: values for each in by_system for name, values in each.out_of_domain.items()
+        },
+    )
+    firsts = [excerpt.sides[0] for excerpt in fold.excerpts]
+
+    def numbered(labels: Sequence[str], among: Sequence[str]) -> np.ndarray:
+        return np.searchsorted(np.unique(among), labels)[fold.pairs]
+
+    speakers = numbered(*([side.speaker for side in each] for each in (firsts, sides)))
+    sessions = numbered(*([f"{s.speaker}\n{s.session}" for s in each] for each in (firsts, sides)))
+    conditions = np.array([side.condition or "" for side in firsts])[fold.pairs]
+    first, second = np.array([side.channel_label or "" for side in firsts])[fold.pairs].T
+    shared = (first == second) & (first != "")
+    return Validation(trials, fold.is_target, speakers, sessions, conditions, shared)
+
+
+@stored("validation-record")
+@dataclass(frozen=True, eq=False)
+class ValidationRecord:
+    """Overall ratios of held-out trials, each from a back end fitted on the other folds."""
+
+    llrs: np.ndarray  # natural log; NaN abstains
+    is_target: np.ndarray
+    seconds: np.ndarray  # of speech, on the shorter side
+    condition_names: tuple[str, ...]
+    conditions: np.ndarray  # (trials, 2) indices of the names
+    speakers: int
+
+    @classmethod
+    def of(cls, folds: Sequence[Validation], fit: Callable[[Validation], Backend]) -> Self:
+        llrs = []
+        for fold in folds:
+            others = Validation.joined([other for other in folds if other is not fold])
+            llrs.append(fit(others).log_ratios(fold.trials)["overall"])
+        whole = Validation.joined(folds)
+        names, conditions = np.unique(whole.conditions, return_inverse=True)
+        return cls(
+            np.concatenate(llrs).astype(np.float16),
+            whole.is_target,
+            np.exp(whole.trials.measures(["log_seconds"]).min(axis=(1, 2))).astype(np.float16),
+            tuple(names.tolist()),
+            conditions.reshape(-1, 2).astype(np.uint16),
+            len(np.unique(whole.speakers)),
+        )
+
+    def figures(self, rows: np.ndarray | slice = slice(None)) -> dict[str, float]:
+        llrs, is_target = self.llrs[rows].astype(float), self.is_target[rows]
+        measures = {"eer": eer, "cllr": cllr, "min_cllr": min_cllr}
+        return {name: float(measure(llrs, is_target)) for name, measure in measures.items()}

@@ -1,0 +1,1 @@
+"""Jobs and progress, files, the cache, networks and their downloads, and stored objects."""
