@@ -8,7 +8,7 @@ from idiovox.case import compare_case
 from idiovox.cli.compare import MEANINGS
 from idiovox.errors import InputError
 from idiovox.inputs import as_recording
-from idiovox.model.fitting import sides
+from idiovox.model import sides
 from idiovox.recording import Recording
 
 
