@@ -1,5 +1,6 @@
 """Compare speakers by how they talk as well as by their voice."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +21,10 @@ if TYPE_CHECKING:
     from idiovox.library import Library as Library
     from idiovox.model.core import Model as Model
     from idiovox.recording import Recording as Recording
+
+# Both libraries report their use by default, and read these as they are imported.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 # Names are imported on first use, so that `idiovox --help` loads no NumPy.
 _HOMES = {

@@ -25,8 +25,10 @@ MAX_IN_A_BATCH = 32
 
 def threads() -> int:
     """How many threads a library may use here. Workers get their share through OMP_NUM_THREADS."""
+    from joblib import cpu_count  # unlike os.cpu_count, it heeds affinity and a container's quota
+
     share = os.environ.get("OMP_NUM_THREADS", "")
-    return int(share) if share.isdigit() and int(share) > 0 else os.cpu_count() or 1
+    return int(share) if share.isdigit() and int(share) > 0 else cpu_count()
 
 
 @contextmanager

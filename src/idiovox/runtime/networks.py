@@ -11,10 +11,6 @@ from idiovox.runtime.jobs import threads
 
 CONNECT_SECONDS = 5
 
-# Both libraries report their use by default, and read these as they are imported.
-os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-
 
 def session_options() -> Any:
     import onnxruntime
