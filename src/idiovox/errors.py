@@ -12,6 +12,10 @@ class InputError(IdiovoxError, ValueError):
     """Something the user gave can't be used. The message names the file and the cause."""
 
 
+class SmallCorpusError(InputError):
+    """The corpus has too few speakers, or too little of something, for a system to learn from."""
+
+
 class SetupError(IdiovoxError):
     """This machine lacks something that every recording would need, so a batch stops at once."""
 

@@ -120,6 +120,28 @@ def test_calibration_is_refused_without_second_sessions():
         train_model(Pool(synthetic_sides(12, 1, 10), []), NOTHING, RECIPE, FRONT_END, "", 1)
 
 
+def test_four_speakers_train_those_default_systems_that_they_can():
+    sides = [replace(side, sex=None) for side in synthetic_sides(4, 2, 8)]
+    sides = [replace(side, words=100) for side in sides]  # so that `words` is tried
+    model = train_model(Pool(sides, []), NOTHING, DEFAULT, FRONT_END, "", 1)
+    assert {"prosody", "cepstral", "channel"} <= model.systems.keys()
+    assert "words" not in model.systems
+    evidence = weigh(model, synthetic_analysis(50, 0, 8), synthetic_analysis(50, 1, 8))
+    assert abs(evidence.log10_lr["overall"]) < 2  # so few speakers can't vouch for more
+
+
+def test_too_few_transcripts_cost_only_the_words():
+    texts = Pool([written(side) for side in synthetic_sides(3, 2, 60)], [])
+    model = train_model(Pool(synthetic_sides(8, 2, 8), []), texts, RECIPE, FRONT_END, "", 1)
+    assert list(model.systems) == ["duration", "spectral"]
+
+
+def test_having_no_system_at_all_is_an_error():
+    texts = Pool([replace(written(side), sex=None) for side in synthetic_sides(5, 2, 60)], [])
+    with pytest.raises(InputError, match="among 5 speakers or more"):
+        train_model(NOTHING, texts, RECIPE, FRONT_END, "", 1)
+
+
 def test_inner_trials_join_other_sessions_of_unseen_speakers_of_one_sex():
     sides = [
         replace(side, sex="fm"[n // 3 % 2], condition=condition)

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from idiovox.errors import InputError
+from idiovox.errors import InputError, SmallCorpusError
 from idiovox.runtime.stored import stored
 from idiovox.scorers.normalise import cohort_moments, t_norm
 from idiovox.scorers.ranks import RankTable
@@ -39,7 +39,9 @@ class SvmOptions:
         size = squared_lengths(negatives).mean()
         spread = size - (negatives.mean(axis=0, dtype=float) ** 2).sum()
         if spread <= 1e-9 * size:
-            raise InputError("An SVM needs training recordings that differ; these are all alike.")
+            raise SmallCorpusError(
+                "An SVM needs training recordings that differ; these are all alike."
+            )
         gamma = float(self.gamma / spread) if self.kernel == "rbf" else None
         gram = kernel_values(negatives, negatives, gamma)
         svms = SpeakerSvms(self, table, gamma, gram, np.zeros((0, len(gram))), np.zeros(0))

@@ -6,7 +6,7 @@ from typing import TypeVar
 import numpy as np
 
 from idiovox.analysis import Analysis
-from idiovox.errors import InputError
+from idiovox.errors import SmallCorpusError
 from idiovox.frontend.acoustic.cepstra import CepstralSettings, cepstra
 from idiovox.systems.base import ConversationSide, spread_over_speakers
 
@@ -29,7 +29,7 @@ def measure_background(
             used.append(side)
             results.append(result)
     if (speakers := len({side.speaker for side in used})) < min(count, 2):
-        raise InputError(
+        raise SmallCorpusError(
             f"Training needs at least 2 speakers with {needs}, and the corpus has {speakers}."
         )
     return used, results

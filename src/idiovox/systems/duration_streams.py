@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from idiovox.analysis import Analysis
-from idiovox.errors import InputError
+from idiovox.errors import InputError, SmallCorpusError
 from idiovox.phones import PHONES, STATES_PER_PHONE
 from idiovox.runtime.stored import stored
 from idiovox.scorers.mixture import train_mixture
@@ -100,7 +100,7 @@ class StreamSettings:
         streams = map(self._fit_stream, self.streams, zip(*found, strict=True))
         if usable := tuple(stream for stream in streams if stream.units):
             return usable
-        raise InputError(
+        raise SmallCorpusError(
             f"Training durations needs a word or phone that is said {self.least_tokens} times, "
             "and the corpus has none."
         )

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from idiovox.analysis import Analysis
-from idiovox.errors import InputError
+from idiovox.errors import SmallCorpusError
 from idiovox.runtime.stored import stored
 from idiovox.systems.background import measure_background
 from idiovox.systems.base import ConversationSide
@@ -90,7 +90,7 @@ class WordGramSettings:
         ]
         grams = sorted(kept, key=lambda gram: (-counts[gram], gram))[: self.max_features]
         if not grams:
-            raise InputError(
+            raise SmallCorpusError(
                 f"Training needs words that occur {self.min_count} times, among "
                 f"{self.min_speakers} speakers or more, and the corpus has none."
             )

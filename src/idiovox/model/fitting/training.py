@@ -3,14 +3,14 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from idiovox.analysis import Analysis
 from idiovox.backend.combination import Backend
 from idiovox.backend.trials import ScoredTrials, Validation
-from idiovox.errors import InputError
+from idiovox.errors import InputError, SmallCorpusError
 from idiovox.explain.habits import HabitPopulation
 from idiovox.frontend.pipeline import FrontEnd
 from idiovox.frontend.text.normalisation import FILLERS
@@ -26,6 +26,14 @@ MIN_RETURNING_SPEAKERS = 4  # with two sessions or more; a fold needs two for an
 MIN_WORDY_SHARE = 0.5
 
 
+class Fitted(NamedTuple):
+    """What came of training some systems on one pool."""
+
+    systems: dict[str, System]  # fitted on the whole pool
+    folds: list[Validation]  # their trials in each inner fold
+    left_out: dict[str, str]  # why the pool can't support each of the others
+
+
 def train_model(
     spoken: Pool,
     written: Pool,
@@ -34,7 +42,10 @@ def train_model(
     population: str,
     jobs: int | None = None,
 ) -> Model:
-    """Systems that need only words learn from transcripts alone where there are any."""
+    """Systems that need only words learn from transcripts alone where there are any.
+
+    A system that the corpus can't support is left out of the model.
+    """
     wordy = sum(side.words >= 100 for side in spoken.training) > MIN_WORDY_SHARE * len(
         spoken.training
     )
@@ -51,8 +62,11 @@ def train_model(
         raise InputError("no recording in the corpus suits any of the recipe's systems")
 
     outcomes = [fit_and_validate(pool, chosen, recipe.folds, jobs) for pool, chosen in plans]
-    fitted = {name: system for systems, _ in outcomes for name, system in systems.items()}
-    backend, record = calibrate([folds for _, folds in outcomes], recipe)
+    fitted = {name: system for each in outcomes for name, system in each.systems.items()}
+    if all(recipe.systems[name].answer == "channel" for name in fitted):
+        causes = dict.fromkeys(cause for each in outcomes for cause in each.left_out.values())
+        raise InputError("; ".join(causes) or "the recipe has no system of style or of voice")
+    backend, record = calibrate([each.folds for each in outcomes if each.systems], recipe)
     speakers = {side.speaker for pool, _ in plans for sides in pool for side in sides}
     systems = {name: fitted[name] for name in recipe.systems if name in fitted}
     habits = HabitPopulation.fit(spoken.training, written.training)
@@ -64,7 +78,8 @@ def calibrate(
     validations: Sequence[Sequence[Validation]], recipe: Recipe
 ) -> tuple[Backend, ValidationRecord]:
     """From the folds of each pool; the first pool's systems are fused."""
-    answers = {name: part.answer for name, part in recipe.systems.items()}
+    scored = {name for folds in validations for name in folds[0].trials.scores}
+    answers = {name: part.answer for name, part in recipe.systems.items() if name in scored}
 
     def fit(*held_out: Validation) -> Backend:
         return Backend.fit(held_out, answers, recipe.side_information)
@@ -74,43 +89,62 @@ def calibrate(
 
 def fit_and_validate(
     pool: Pool, settings: Mapping[str, SystemSettings], fold_count: int, jobs: int | None
-) -> tuple[dict[str, System], list[Validation]]:
-    """Systems fitted on the whole pool, and the trials of each inner fold."""
-    sides = [*pool.training, *pool.calibration_only]
-    returning = sum(len(sessions) > 1 for sessions in sessions_by_speaker(sides).values())
-    if returning < MIN_RETURNING_SPEAKERS:
-        raise InputError(
-            f"calibration needs at least {MIN_RETURNING_SPEAKERS} speakers who were recorded in "
-            f"two sessions or more, and the corpus has {returning}"
-        )
-    folds = make_folds(*pool, max(2, min(fold_count, returning // 2)))
-    if len(folds) < 2:
-        raise InputError("calibration needs more speakers of one sex, to serve as impostors")
+) -> Fitted:
+    """A system is kept if it can be fitted on the whole pool, and calibrated in every fold."""
+    try:
+        folds = _inner_folds(pool, fold_count)
+    except SmallCorpusError as error:
+        return Fitted({}, [], dict.fromkeys(settings, str(error)))
 
     # Shared channels are kept from the folds so as to surprise them; the final systems learn them.
     final = [*pool.training, *(side for side in pool.calibration_only if side.channel_label)]
-    tasks: list[Callable[[], object]] = []
+    tasks: dict[tuple[str, Fold | None], Callable[[], object]] = {}  # None for the whole pool
     for name, each in settings.items():
-        tasks += [
-            partial(each.fit, final),
-            *(partial(_validate, f, name, each) for f in folds),
-        ]
-    results = run_all(_call, [(task,) for task in tasks], "Training", jobs)
-    step = 1 + len(folds)
-    validations = [validation_of(f, results[1 + n :: step], sides) for n, f in enumerate(folds)]
-    for held_out in validations:
-        for name, scores in held_out.trials.scores.items():
-            if len(np.unique(held_out.is_target[~np.isnan(scores)])) < 2:
-                raise InputError(f"the corpus has too little speech to calibrate `{name}`")
-    return dict(zip(settings, results[::step], strict=True)), validations
+        tasks[name, None] = partial(each.fit, final)
+        tasks |= {(name, fold): partial(_validate, fold, name, each) for fold in folds}
+    done = run_all(_attempt, [(task,) for task in tasks.values()], "Training", jobs)
+    results = dict(zip(tasks, done, strict=True))
+
+    left_out: dict[str, str] = {}
+    for (name, _), result in results.items():
+        if isinstance(result, SmallCorpusError):
+            left_out.setdefault(name, str(result))
+    systems = {name: results[name, None] for name in settings if name not in left_out}
+    if not systems:
+        return Fitted({}, [], left_out)
+    sides = [*pool.training, *pool.calibration_only]
+    validations = [
+        validation_of(fold, [results[name, fold] for name in systems], sides) for fold in folds
+    ]
+    return Fitted(systems, validations, left_out)
+
+
+def _inner_folds(pool: Pool, most: int) -> list[Fold]:
+    sessions = sessions_by_speaker([*pool.training, *pool.calibration_only])
+    returning = sum(len(each) > 1 for each in sessions.values())
+    if returning < MIN_RETURNING_SPEAKERS:
+        raise SmallCorpusError(
+            f"calibration needs at least {MIN_RETURNING_SPEAKERS} speakers who were recorded in "
+            f"two sessions or more, and the corpus has {returning}"
+        )
+    folds = make_folds(*pool, max(2, min(most, returning // 2)))
+    if len(folds) < 2:
+        raise SmallCorpusError("calibration needs more speakers of one sex, to serve as impostors")
+    return folds
 
 
 def _validate(fold: Fold, name: str, settings: SystemSettings) -> ScoredTrials:
-    return score_fold(fold, {name: settings.fit(fold.training)})
+    trials = score_fold(fold, {name: settings.fit(fold.training)})
+    if len(np.unique(fold.is_target[~np.isnan(trials.scores[name])])) < 2:
+        raise SmallCorpusError(f"the corpus has too little speech to calibrate `{name}`")
+    return trials
 
 
-def _call(task: Callable[[], Any]) -> Any:
-    return task()
+def _attempt(task: Callable[[], Any]) -> Any:
+    try:
+        return task()
+    except SmallCorpusError as error:
+        return error
 
 
 def _with_fillerless_copies(pool: Pool) -> Pool:

@@ -8,7 +8,7 @@ from typing import Literal, get_args
 import numpy as np
 
 from idiovox.analysis import Analysis
-from idiovox.errors import InputError
+from idiovox.errors import InputError, SmallCorpusError
 from idiovox.frontend.acoustic.cepstra import CepstralSettings
 from idiovox.runtime.stored import stored
 from idiovox.scorers.sequences import Alignment, Sequences
@@ -64,7 +64,7 @@ class ExampleSettings:
         cohort = tuple(self.examples(space, [side.load()]) for side in cohort_sides)
         baselines = np.array([self.compare(background, member) for member in cohort])
         if np.isfinite(baselines[:, 0]).sum() < MIN_COHORT:
-            raise InputError(
+            raise SmallCorpusError(
                 f"The training recordings share too few {self.tokens[-1]} for 'examples'."
             )
         return ExampleSystem(self, space, background, cohort, baselines)
@@ -93,7 +93,7 @@ class ExampleSettings:
         """The sides of the pseudo-speaker and of the Z-norm cohort, who share no speaker."""
         count = len({side.speaker for side in sides})
         if count <= MIN_COHORT:
-            raise InputError(
+            raise SmallCorpusError(
                 f"'examples' needs audio of {MIN_COHORT + 1} speakers, but has {count}."
             )
         share = count * self.background_sides // (self.background_sides + self.cohort_sides)

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from idiovox.analysis import Analysis
-from idiovox.errors import InputError
+from idiovox.errors import InputError, SmallCorpusError
 from idiovox.frontend.acoustic.cepstra import CepstralSettings, cepstra
 from idiovox.phones import PHONES
 from idiovox.runtime.stored import stored
@@ -56,7 +56,7 @@ class StretchedSettings:
         spoken = [side for side in sides if side.speech_seconds >= max(self.min_seconds, 0.01)]
         speakers = min(len({side.speaker for side in spoken}), self.cohort_speakers)
         if speakers < MIN_COHORT:
-            raise InputError(
+            raise SmallCorpusError(
                 f"'stretched_examples' needs audio of {MIN_COHORT} speakers, but has {speakers}."
             )
         scatter = Scatter.of(

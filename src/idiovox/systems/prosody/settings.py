@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from idiovox.analysis import Analysis
-from idiovox.errors import InputError
+from idiovox.errors import InputError, SmallCorpusError
 from idiovox.frontend.prosody.syllables import syllabify
 from idiovox.runtime.stored import stored
 from idiovox.systems.base import ConversationSide, spread_over_speakers
@@ -45,7 +45,7 @@ class ProsodySettings(ProsodyOptions):
         ]
         background = [(each, syllabify(each)) for each in analyses if len(each.phones)]
         if not background:
-            raise InputError(
+            raise SmallCorpusError(
                 "Prosody can't be learned: no training recording has audio with speech."
             )
         norms, word_groups = DurationNorms.fit(background), self._word_groups(analyses)
