@@ -59,7 +59,7 @@ def with_embeddings(
 
 
 def _embeddings(recipe: Recipe) -> dict[str, NetworkSettings | TableSettings]:
-    features = {n: getattr(part.settings, "features", None) for n, part in recipe.systems.items()}
+    features = {name: part.settings.representation for name, part in recipe.systems.items()}
     return {n: f for n, f in features.items() if isinstance(f, NetworkSettings | TableSettings)}
 
 

@@ -16,9 +16,8 @@ from idiovox.model.fitting.adaptation import sample_entries
 from idiovox.model.overlap import trained_on
 from idiovox.recording import Entry, Recording
 from idiovox.runtime.stored import pack, unpack
-from idiovox.scorers.wccn import Wccn
+from idiovox.scorers.wccn import SHIFT_DOUBT, SPREAD_RELEVANCE, Wccn
 from idiovox.systems import adaptation
-from idiovox.systems.base import ConversationSide
 from idiovox.systems.examples import StretchedSettings
 
 USERS, STRANGERS = range(20, 38), range(50, 62)
@@ -122,17 +121,15 @@ def test_the_new_whitening_is_that_of_the_summed_covariances(seed, size):
     labels = np.arange(30) // 3
     old = Wccn.fit(rng.normal(size=(30, size)), labels, rank=size, shrinkage=1, scaling=0.5)
     vectors = 1 + rng.normal(size=(30, size)) * rng.uniform(0.5, 2, size)
-    new = adaptation.adapt_wccn(
-        old, vectors, [ConversationSide(None, str(n), "", 1, 1) for n in labels]
-    )
+    new = old.adapted(vectors, labels, conditions=np.zeros(30))
 
     def covariance(wccn):
         matrix = wccn.apply(wccn.mean + np.eye(size))
         return np.linalg.inv(matrix @ matrix.T)
 
     deviations = vectors - vectors.reshape(10, 3, size).mean(axis=1).repeat(3, axis=0)
-    shift = adaptation.SHIFT_DOUBT * (vectors.mean(axis=0) - old.mean)
-    added = deviations.T @ deviations / (20 + adaptation.SPREAD_RELEVANCE) + np.outer(shift, shift)
+    shift = SHIFT_DOUBT * (vectors.mean(axis=0) - old.mean)
+    added = deviations.T @ deviations / (20 + SPREAD_RELEVANCE) + np.outer(shift, shift)
     expected = covariance(old) + added / old.apply(vectors).var(axis=0).mean()
     np.testing.assert_allclose(covariance(new), expected, atol=0.01 * expected.max())
 

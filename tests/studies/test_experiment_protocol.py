@@ -11,7 +11,7 @@ from idiovox.studies.experiments import splits
 from idiovox.studies.experiments.protocol import MAIN, Labels
 from idiovox.studies.experiments.reading import read_protocol
 from idiovox.studies.experiments.study import fuse
-from idiovox.studies.experiments.takes import Take
+from idiovox.systems.base import ConversationSide
 
 
 def manifest(path, sessions, split=lambda speaker: None):
@@ -35,7 +35,9 @@ def manifest(path, sessions, split=lambda speaker: None):
 
 def load(entries):
     return [
-        Take(None, e.speaker, e.session, 10 if "short" in e.id else 60, 100, e.sex, id=e.id)
+        ConversationSide(
+            None, e.speaker, e.session, 10 if "short" in e.id else 60, 100, e.sex, id=e.id
+        )
         for e in entries
     ]
 
@@ -65,16 +67,16 @@ def test_no_fold_learns_from_a_speaker_it_tests(tmp_path_factory, more, count, s
     protocol = read_protocol(corpus, load, splits=count, single_session=single_session)
     for fold in protocol.folds:
         tested = {t.speaker for each in fold.trials.values() for g in each.groups for t in g}
-        assert not tested & {take.speaker for take in fold.training}
+        assert not tested & {side.speaker for side in fold.training}
     for key, labels in protocol.labels.items():
         assert len(set(labels.splits.ravel())) == count
         for (model, (test,)), is_target in zip(
             trials_of(protocol, key), labels.is_target, strict=True
         ):
-            assert len(model) == max(key, 1) == len({take.session for take in model})
+            assert len(model) == max(key, 1) == len({side.session for side in model})
             assert is_target == (model[0].speaker == test.speaker)
             assert model[0].sex == test.sex and "short" not in test.id
-            assert not is_target or test.session not in {take.session for take in model}
+            assert not is_target or test.session not in {side.session for side in model}
     assert protocol.labels[MAIN].is_target.sum() == sum(n * (n - 1) for n in sessions)
 
 
@@ -107,7 +109,7 @@ def test_split_column_and_trial_list(tmp_path):
         ("s2-0", "s2-1-short"),
         ("s2-0", "s3-0"),
     ]
-    learned = [{take.speaker for take in fold.training} for fold in protocol.folds]
+    learned = [{side.speaker for side in fold.training} for fold in protocol.folds]
     assert learned == [{"s2", "s3", "s4", "s5"}, {"s0", "s1", "s4", "s5"}]
     assert "2 listed trials are left out" in protocol.describe(MAIN)
 
@@ -123,7 +125,7 @@ def test_a_separate_background_is_fitted_once_without_the_tested_speakers(tmp_pa
     corpus = manifest(tmp_path / "corpus.csv", [2] * 8)
     background = manifest(tmp_path / "background.csv", [1] * 11)
     (fold,) = read_protocol(corpus, load, background=background).folds
-    assert {take.speaker for take in fold.training} == {"s8", "s9", "s10"}
+    assert {side.speaker for side in fold.training} == {"s8", "s9", "s10"}
 
 
 @pytest.mark.parametrize(

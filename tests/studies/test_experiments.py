@@ -12,6 +12,7 @@ from idiovox.cli.experiment import NAME_HELP
 from idiovox.errors import InputError
 from idiovox.formats.corpora.reading import write_manifest
 from idiovox.metrics import bootstrap, mcnemar
+from idiovox.model.sides import analyse_sides
 from idiovox.recipes import load_recipe
 from idiovox.scorers.speaker_svms import SvmOptions
 from idiovox.studies.experiments import EXPERIMENTS, run_experiment, running, study
@@ -19,7 +20,6 @@ from idiovox.studies.experiments.conditions import AnySystem, Snerfs, Tokens, sc
 from idiovox.studies.experiments.reading import read_protocol
 from idiovox.studies.experiments.results import measure
 from idiovox.studies.experiments.snerf_scores import columns_of
-from idiovox.studies.experiments.takes import load_takes
 from idiovox.systems.examples import ExampleSettings
 from idiovox.systems.examples.scoring import Scoring
 from idiovox.systems.prosody import ProsodySettings
@@ -78,7 +78,7 @@ def corpus(folder, sessions=2, suffix=".wav", more=(), **columns):
 
 def new_study(folder, sessions=2):
     def load(entries):
-        return load_takes(entries, MadeUpFrontEnd(), None, 1, None)
+        return [side for _, side in analyse_sides(entries, MadeUpFrontEnd(), jobs=1)]
 
     return study.Study(read_protocol(corpus(folder, sessions), load))
 

@@ -9,6 +9,8 @@ from synthetic import synthetic_analysis, synthetic_sides
 from idiovox.analysis import Analysis
 from idiovox.recipes import BUILT_IN, load_recipe
 from idiovox.runtime.stored import pack, unpack
+from idiovox.systems.adaptation import adapt_system, measure_side
+from idiovox.systems.base import System
 from idiovox.systems.examples import ExampleSettings
 
 SETTINGS = {
@@ -65,6 +67,49 @@ def test_pooling_takes_recordings_in_any_order(fitted):
     own = [synthetic_analysis(STRANGERS[0], session, 60) for session in (2, 3)]
     forward, backward = system.score([system.profile(own), system.profile(own[::-1])], second)
     assert forward == pytest.approx(backward, abs=1e-3)
+
+
+def test_it_derives_from_the_protocol_and_so_has_every_default(fitted):
+    assert System in type(fitted[0]).__mro__
+
+
+def test_adapting_gives_a_storable_system_of_its_kind_and_leaves_the_old_one(fitted):
+    system, first, second = fitted
+    before = system.score(first, second)
+    statistics = {side: measure_side({"": system}, side)[""] for side in synthetic_sides(5, 2, 20)}
+    arrays = {}
+    adapted = unpack(pack(adapt_system(system, statistics), arrays), arrays)
+    assert type(adapted) is type(system)
+    assert np.array_equal(system.score(first, second), before)
+
+    enrolment, test = (adapted.profile([synthetic_analysis(STRANGERS[0], n, 60)]) for n in (0, 1))
+    after = adapted.score([enrolment], [test])[0, 0]
+    is_adaptable = any(each is not None for each in statistics.values())
+    assert np.isfinite(after)
+    assert (after != pytest.approx(before[0, 0], rel=1e-5)) == is_adaptable
+
+
+def test_part_vectors_hold_just_the_wanted_parts(fitted):
+    system, first, second = fitted
+    pair = first[0], second[0]
+    if (whole := system.part_vectors(*pair, lambda name: True)) is None:
+        assert "direction" not in first[0]
+        return
+    parts = system.explain(*pair)
+    del parts["baseline"]
+    name = max(parts, key=parts.get)
+    own = system.part_vectors(*pair, lambda each: each == name)
+    assert own.cohort.shape == (len(whole.cohort), own.pair.shape[1])
+    share = np.dot(*own.pair) / np.dot(*whole.pair)
+    assert share == pytest.approx(parts[name] / sum(parts.values()), abs=1e-3)
+
+
+def test_only_a_search_finds_matches_and_the_closest_come_first(fitted):
+    system, _, _ = fitted
+    matches = system.matches(synthetic_analysis(100, 0, 10), synthetic_analysis(100, 1, 10), 3)
+    distances = [match.distance for match in matches]
+    assert distances == sorted(distances)
+    assert len(matches) == (3 if system.scores_pair_by_pair else 0)
 
 
 def test_nothing_to_go_on_gives_no_profile(fitted):

@@ -18,7 +18,6 @@ from idiovox.model.core import Model
 from idiovox.model.speaker import Speaker
 from idiovox.scorers.wccn import unit
 from idiovox.systems.base import Profile, System
-from idiovox.systems.cosine import CosineSystem
 
 CONSTANT = "the fusion's constant"
 BOUND = "the bound set by validation"
@@ -127,15 +126,16 @@ def related_measure(reason: Reason, measures: Measures) -> Measure | None:
 
 def likeness(reason: Reason, model: Model, a: Speaker, b: Speaker) -> Likeness | None:
     """The habit as its system sees it, if that keeps other speakers' vectors to compare with."""
-    system = model.systems.get(name := reason.system or "")
-    if not isinstance(system, CosineSystem):
+    if reason.system is None:
         return None
-    parts, owners = system.features.parts()
-    chosen = np.array([_habit(part) == reason.habit for part in parts])[owners]
-    if chosen.sum() < MIN_DIMENSIONS:
+    first, second = a.profiles[reason.system], b.profiles[reason.system]
+    if first is None or second is None:
         return None
-    pair = unit(np.array([(each.profiles[name] or {})["direction"][chosen] for each in (a, b)]))
-    others = unit(system.cohort[:, chosen].astype(np.float32))
+    system = model.systems[reason.system]
+    vectors = system.part_vectors(first, second, lambda part: _habit(part) == reason.habit)
+    if vectors is None or vectors.pair.shape[1] < MIN_DIMENSIONS:
+        return None
+    pair, others = unit(vectors.pair), unit(vectors.cohort)
     return Likeness(float(pair[0] @ pair[1]), np.percentile(others @ pair.T, PERCENTILES))
 
 

@@ -6,11 +6,12 @@ import numpy as np
 
 from idiovox.scorers.out_of_domain import OutOfDomain
 from idiovox.systems.base import Profile, System
-from idiovox.systems.examples.search import ExampleSystem
-from idiovox.systems.examples.stretched import StretchedSystem
 
 BLOCK = 128  # enrolments at a time
 MAX_TESTS = 512  # in one call, which bounds a system's working memory
+# The share of a matrix's cells that must be wanted, or scoring row by row is quicker.
+MIN_MATRIX_USE = 0.1
+MIN_SEARCH_USE = 0.85
 
 
 def score_pairs(
@@ -22,13 +23,12 @@ def score_pairs(
         [(each or {}).get("out_of_domain", OutOfDomain()) for each in profiles], float
     )
     scores = np.full(len(pairs), np.nan)
-    # A search pays for each pair in full, where the rest get a matrix from one product.
-    least_used = 0.85 if isinstance(system, ExampleSystem | StretchedSystem) else 0.1
+    min_use = MIN_SEARCH_USE if system.scores_pair_by_pair else MIN_MATRIX_USE
 
     def fill(rows: np.ndarray, may_split: bool) -> None:
         enrolments, down = np.unique(pairs[rows, 0], return_inverse=True)
         tests, across = np.unique(pairs[rows, 1], return_inverse=True)
-        if may_split and len(rows) < least_used * len(enrolments) * len(tests):
+        if may_split and len(rows) < min_use * len(enrolments) * len(tests):
             for each in range(len(enrolments)):  # a whole matrix would cost more
                 fill(rows[down == each], False)
             return

@@ -35,17 +35,18 @@ class Stretch:
 
 def closest_stretches(finding: Finding) -> list[tuple[str, Stretch, Stretch]]:
     """What was said, and where on each side. Empty if no system searches for examples."""
-    systems = finding.model.systems.values()
-    finders = [system.matches for system in systems if hasattr(system, "matches")]
-    if not finders or finding.evidence.log10_lr["overall"] is None:
+    if finding.evidence.log10_lr["overall"] is None:
         return []
-    found = [
-        (match, a, b)
-        for a, b in product(finding.known.exhibits, finding.questioned.exhibits)
-        for match in finders[0](a.analysis, b.analysis, COUNT)
-    ]
-    found.sort(key=lambda each: each[0].distance)
-    return [(m.label, Stretch(a, m.a), Stretch(b, m.b)) for m, a, b in found[:COUNT]]
+    for system in finding.model.systems.values():
+        found = [
+            (match, a, b)
+            for a, b in product(finding.known.exhibits, finding.questioned.exhibits)
+            for match in system.matches(a.analysis, b.analysis, COUNT)
+        ]
+        if found:
+            found.sort(key=lambda each: each[0].distance)
+            return [(m.label, Stretch(a, m.a), Stretch(b, m.b)) for m, a, b in found[:COUNT]]
+    return []
 
 
 def add_audio(stretches: Sequence[Stretch]) -> None:

@@ -11,7 +11,7 @@ from idiovox.runtime.stored import stored
 from idiovox.scorers.mixture import Mixture, train_mixture
 from idiovox.scorers.normalise import cohort_moments, t_norm
 from idiovox.systems.background import measure_background, sample_cepstra, speech_cepstra
-from idiovox.systems.base import ConversationSide, Profile
+from idiovox.systems.base import ConversationSide, Profile, System, SystemSettings
 from idiovox.systems.feature_mapping import FeatureMapping, FeatureMappingSettings
 
 MIN_FRAMES_PER_COMPONENT = 50
@@ -79,7 +79,7 @@ class CepstralMeansSettings(BackgroundMixtureSettings):
 
 @stored("fitted-cepstral-mixture")
 @dataclass(frozen=True, eq=False)
-class CepstralMixture:
+class CepstralMixture(System):
     """The likelihood ratio of the test's frames, under adapted and background mixtures."""
 
     means: CepstralMeans
@@ -109,7 +109,7 @@ class CepstralMixture:
 
 @stored("cepstral-mixture")
 @dataclass(frozen=True)
-class CepstralMixtureSettings(BackgroundMixtureSettings):
+class CepstralMixtureSettings(BackgroundMixtureSettings, SystemSettings):
     """The defaults are the paper's, which applies no T-norm to this system."""
 
     components: int = 2048

@@ -7,9 +7,9 @@ import numpy as np
 
 from idiovox.analysis import Analysis
 from idiovox.runtime.stored import stored
-from idiovox.scorers.wccn import unit
+from idiovox.scorers.wccn import deviations_within, unit
 from idiovox.systems.background import measure_background
-from idiovox.systems.base import ConversationSide, Profile
+from idiovox.systems.base import ConversationSide, Profile, System, SystemSettings
 
 GROUPS = 8  # of neighbouring mel bands
 MAX_FRAMES = 1500
@@ -72,7 +72,7 @@ def _of_tracks(analysis: Analysis, frames: np.ndarray) -> np.ndarray:
 
 @stored("fitted-channel")
 @dataclass(frozen=True, eq=False)
-class ChannelLikeness:
+class ChannelLikeness(System):
     mean: np.ndarray
     whitening: np.ndarray
 
@@ -88,8 +88,14 @@ class ChannelLikeness:
         strength = (ours @ theirs.T).clip(0) * (unit(ours) @ unit(theirs).T) / len(self.mean)
         return strength**2 / (strength**2 + HALF_SHARED**2)
 
-    def used_to(self, textures: np.ndarray) -> "ChannelLikeness":
+    def adaptation_statistics(self, analysis: Analysis) -> np.ndarray | None:
+        return texture(analysis)
+
+    def adapted(
+        self, sides: Sequence[ConversationSide], statistics: Sequence[np.ndarray]
+    ) -> "ChannelLikeness":
         """With these as the usual, so that adapted systems aren't discounted for them again."""
+        textures = np.array(statistics)
         variances, axes = np.linalg.eigh(np.cov(textures @ self.whitening, rowvar=False))
         return ChannelLikeness(
             textures.mean(axis=0), self.whitening @ axes / np.sqrt(variances.clip(1))
@@ -101,7 +107,7 @@ class ChannelLikeness:
 
 @stored("channel")
 @dataclass(frozen=True)
-class ChannelSettings:
+class ChannelSettings(SystemSettings):
     floor: float = 0.02  # added to the variance of each standardised direction
     speaker_damping: float = 100  # how much more a direction's variance counts if it is speakers'
     background: int = 1600  # sides to learn from
@@ -124,9 +130,7 @@ class ChannelSettings:
 def _personal_covariance(textures: np.ndarray, sides: Sequence[ConversationSide]) -> np.ndarray:
     """What two recordings of one speaker share, beyond what their conditions explain."""
     conditions = np.array([side.condition or "" for side in sides])
-    residuals = textures.copy()
-    for condition in np.unique(conditions):
-        residuals[conditions == condition] -= textures[conditions == condition].mean(axis=0)
+    residuals = deviations_within(textures, conditions)
     speakers = np.array([side.speaker for side in sides])
     total, count = np.zeros((textures.shape[1],) * 2), 0
     for own in (residuals[speakers == speaker] for speaker in np.unique(speakers)):

@@ -1,7 +1,7 @@
-"""Any representation, scored by whitened cosine with adaptive S-norm."""
+"""Any representation, scored by cosine after WCCN, with adaptive S-norm."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -14,19 +14,22 @@ from idiovox.scorers.wccn import Wccn, unit
 from idiovox.systems.background import measure_background
 from idiovox.systems.base import (
     ConversationSide,
+    PartVectors,
     Profile,
     Representation,
     RepresentationSettings,
+    System,
+    SystemSettings,
     pooled_vector,
 )
 
 
 @stored("fitted-cosine")
 @dataclass(frozen=True, eq=False)
-class CosineSystem:
+class CosineSystem(System):
     features: Representation
     wccn: Wccn
-    cohort: np.ndarray  # (cohort, dimensions) whitened unit vectors, float16
+    cohort: np.ndarray  # (cohort, dimensions) unit vectors after WCCN, float16
     closest: int
 
     @cached_property
@@ -45,11 +48,11 @@ class CosineSystem:
     def profile(self, analyses: Sequence[Analysis]) -> Profile | None:
         if (vector := pooled_vector(self.features, analyses)) is None:
             return None
-        whitened = self.wccn.apply(vector)
-        direction = unit(whitened)
+        normalised = self.wccn.apply(vector)
+        direction = unit(normalised)
         moments = cohort_moments(np.sort(self._cohort @ direction)[-self.closest :])
         out_of_domain = OutOfDomain(
-            np.log(np.linalg.norm(whitened) + 1e-9),
+            np.log(np.linalg.norm(normalised) + 1e-9),
             vector @ self._typical,
             (self._repeatability(analyses) - moments[0]) / moments[1],
         )
@@ -83,6 +86,32 @@ class CosineSystem:
         shares = np.bincount(owners, products * (top - baseline), len(names))
         return dict(zip(names, shares.tolist(), strict=True)) | {"baseline": float(baseline)}
 
+    def part_vectors(
+        self, enrolment: Profile, test: Profile, is_wanted: Callable[[str], bool]
+    ) -> PartVectors:
+        names, owners = self.features.parts()
+        chosen = np.array([is_wanted(name) for name in names])[owners]
+        pair = np.array([enrolment["direction"][chosen], test["direction"][chosen]])
+        return PartVectors(pair, self._cohort[:, chosen])
+
+    def adaptation_statistics(self, analysis: Analysis) -> np.ndarray | None:
+        return pooled_vector(self.features, [analysis])
+
+    def adapted(
+        self, sides: Sequence[ConversationSide], statistics: Sequence[np.ndarray]
+    ) -> "CosineSystem":
+        """With WCCN adapted to these sides, which also go to the head of the cohort."""
+        vectors, size = np.array(statistics), len(self.cohort)
+        wccn = self.wccn.adapted(
+            vectors,
+            speakers=np.array([side.speaker for side in sides]),
+            conditions=np.array([side.condition or "" for side in sides]),
+        )
+        # The earlier cohort stays centred on its own mean, as if it had moved with the population.
+        earlier = wccn.apply(wccn.mean + self.wccn.offsets(self.cohort))
+        members = unit(np.vstack([wccn.apply(vectors[:size]), earlier])[:size])
+        return replace(self, wccn=wccn, cohort=members.astype(np.float16))
+
 
 def _s_norm(
     cosines: np.ndarray, enrolment_moments: np.ndarray, test_moments: np.ndarray
@@ -92,7 +121,7 @@ def _s_norm(
 
 @stored("cosine")
 @dataclass(frozen=True)
-class CosineSettings:
+class CosineSettings(SystemSettings):
     features: RepresentationSettings
     rank: int = 200  # directions of within-speaker variation to damp
     shrinkage: float = 1.0
@@ -100,6 +129,10 @@ class CosineSettings:
     cohort: int = 200
     closest: int = 100  # of the cohort, for S-norm
     background: int = 2500  # sides to learn from
+
+    @property
+    def representation(self) -> RepresentationSettings:
+        return self.features
 
     def fit(self, sides: Sequence[ConversationSide]) -> CosineSystem:
         features = self.features.fit(sides)

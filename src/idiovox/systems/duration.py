@@ -10,7 +10,7 @@ from idiovox.runtime.stored import stored
 from idiovox.scorers.mixture_bank import Tokens
 from idiovox.scorers.normalise import cohort_moments, t_norm
 from idiovox.systems.background import measure_background
-from idiovox.systems.base import ConversationSide, Profile
+from idiovox.systems.base import ConversationSide, Profile, System, SystemSettings
 from idiovox.systems.duration_streams import Stream, StreamSettings
 
 
@@ -68,7 +68,7 @@ class DurationMeansSettings(StreamSettings):
 
 @stored("fitted-duration-mixture")
 @dataclass(frozen=True, eq=False)
-class DurationMixture:
+class DurationMixture(System):
     """The sum of the streams' T-normed likelihood ratios.
 
     A stream counts where both speakers have tokens of it, so `word` drops out with no transcript.
@@ -128,7 +128,7 @@ def _stream_scores(
 
 @stored("duration-mixture")
 @dataclass(frozen=True)
-class DurationMixtureSettings(StreamSettings):
+class DurationMixtureSettings(StreamSettings, SystemSettings):
     cohort: int = 100  # T-norm models
 
     def fit(self, sides: Sequence[ConversationSide]) -> DurationMixture:

@@ -14,6 +14,8 @@ from idiovox.systems.base import (
     Profile,
     Representation,
     RepresentationSettings,
+    System,
+    SystemSettings,
     pooled_vector,
 )
 
@@ -28,7 +30,7 @@ def split_side(analysis: Analysis, pieces: int) -> list[Analysis]:
 
 @stored("fitted-svm")
 @dataclass(frozen=True, eq=False)
-class SvmSystem:
+class SvmSystem(System):
     features: Representation
     svms: SpeakerSvms
     pieces: int
@@ -60,10 +62,14 @@ class SvmSystem:
 
 @stored("svm")
 @dataclass(frozen=True)
-class SvmSettings(SvmOptions):
+class SvmSettings(SvmOptions, SystemSettings):
     features: RepresentationSettings
     pieces: int = 1  # positive examples to cut from each enrolment recording
     background: int = 1128  # sides to use as negatives
+
+    @property
+    def representation(self) -> RepresentationSettings:
+        return self.features
 
     def fit(self, sides: Sequence[ConversationSide]) -> SvmSystem:
         features = self.features.fit(sides)

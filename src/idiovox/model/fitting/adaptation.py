@@ -10,15 +10,16 @@ import numpy as np
 from idiovox.backend.trials import ScoredTrials
 from idiovox.errors import InputError
 from idiovox.model.core import Model
-from idiovox.model.fitting.folds import Fold, make_folds, sessions_by_speaker
+from idiovox.model.fitting.folds import Fold, make_folds
 from idiovox.model.fitting.recalibration import recalibrate
+from idiovox.model.fitting.speakers import sessions_by_speaker
 from idiovox.model.fitting.validation import score_fold, validation_of
 from idiovox.model.sides import Pool, load_sides
 from idiovox.model.speaker import MIN_SPEECH_SECONDS
 from idiovox.recording import Entry
 from idiovox.runtime.batches import OnError
 from idiovox.runtime.jobs import run_all
-from idiovox.systems.adaptation import Measurement, adapt_system, measure_side
+from idiovox.systems.adaptation import adapt_system, measure_side
 from idiovox.systems.base import ConversationSide, System
 
 MIN_SPEAKERS = 15
@@ -27,7 +28,7 @@ MAX_RECORDINGS = 1600
 MAX_SPEAKERS = 200
 FOLDS = 3
 
-Measurements = Mapping[ConversationSide, Mapping[str, Measurement]]
+Measurements = Mapping[ConversationSide, Mapping[str, object]]
 
 
 def sample_entries(entries: Sequence[Entry], most: int = MAX_RECORDINGS) -> list[Entry]:

@@ -8,6 +8,7 @@ from functools import lru_cache
 import numpy as np
 
 from idiovox.analysis import Analysis
+from idiovox.model.fitting.speakers import deal_speakers, sessions_by_speaker, strata_of
 from idiovox.systems.base import ConversationSide, spread_over_speakers
 
 # Lengths of excerpts: seconds of speech, or words of a transcript alone. The last is no limit.
@@ -50,13 +51,6 @@ class Fold:
             yield [excerpt.cut(load(side)) for side in excerpt.sides]
 
 
-def sessions_by_speaker(sides: Sequence[ConversationSide]) -> dict[str, set[str]]:
-    sessions = defaultdict(set)
-    for side in sides:
-        sessions[side.speaker].add(side.session)
-    return sessions
-
-
 def make_folds(
     sides: Sequence[ConversationSide], calibration_only: Sequence[ConversationSide], count: int
 ) -> list[Fold]:
@@ -65,21 +59,15 @@ def make_folds(
     sessions = sessions_by_speaker(everything)
     sizes = np.array([side.speech_seconds or side.words for side in everything])
     usual = np.median(sizes[[len(sessions[side.speaker]) > 1 for side in everything]])
-    sexes = {
-        side.speaker: side.sex or ""
+    eligible = [
+        side
         for side, size in zip(everything, sizes, strict=True)
         if len(sessions[side.speaker]) > 1 or size >= usual / 2
-    }
-    order = sorted(sexes, key=lambda speaker: (sexes[speaker], len(sessions[speaker]), speaker))
-    # A group is held out together, unless there are too few groups to fill the folds evenly.
+    ]
     groups = {side.speaker: side.group or side.speaker for side in everything}
-    if len({groups[speaker] for speaker in order}) < 3 * count:
-        groups = {speaker: speaker for speaker in order}
-    units = list(dict.fromkeys(groups[speaker] for speaker in order))
     folds = []
-    for number in range(count):
-        rng, chosen = np.random.default_rng(number), set(units[number::count])
-        held = {speaker for speaker in order if groups[speaker] in chosen}
+    for number, held in enumerate(deal_speakers(strata_of(eligible), count, groups)):
+        rng = np.random.default_rng(number)
         tested = spread_over_speakers([s for s in everything if s.speaker in held], MAX_SIDES)
         excerpts = _excerpts(tested, rng)
         pairs, is_target = _trials(excerpts, {id(side) for side in calibration_only}, rng)

@@ -15,7 +15,8 @@ from idiovox.explain.habits import HabitPopulation
 from idiovox.frontend.pipeline import FrontEnd
 from idiovox.frontend.text.normalisation import FILLERS
 from idiovox.model.core import Model
-from idiovox.model.fitting.folds import Fold, make_folds, sessions_by_speaker
+from idiovox.model.fitting.folds import Fold, make_folds
+from idiovox.model.fitting.speakers import sessions_by_speaker
 from idiovox.model.fitting.validation import ValidationRecord, score_fold, validation_of
 from idiovox.model.sides import Pool
 from idiovox.recipes import Recipe

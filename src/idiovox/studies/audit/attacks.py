@@ -11,6 +11,7 @@ from idiovox.errors import InputError
 from idiovox.model.batch import score_groups
 from idiovox.model.core import Model
 from idiovox.model.fitting import adaptation
+from idiovox.model.fitting.speakers import Stratum, deal_speakers
 from idiovox.runtime.batches import OnError
 from idiovox.studies.audit.corpora import VERSIONS, Utterance, by_speaker
 from idiovox.studies.audit.trials import Group, Pairing, among
@@ -78,12 +79,12 @@ class Attacker:
             raise InputError(
                 f"it needs an attacker's training corpus, or {least} speakers, not {len(speakers)}"
             )
-        order = sorted(
-            speakers, key=lambda s: (speakers[s][0].original.sex or "", len(speakers[s]))
-        )
+        strata = {
+            name: Stratum(sex=own[0].original.sex or "", size=len(own))
+            for name, own in speakers.items()
+        }
         parts: dict[Setting, list[Scores]] = {}
-        for number in range(FOLDS):
-            held = set(order[number::FOLDS])
+        for held in deal_speakers(strata, FOLDS):
             own = {size: among(pairings, held) for size, pairings in plans.items()}
             others = [each for each in everyone if each.speaker not in held]
             for setting, scores in self.adapted_on(others, own).items():

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field, replace
 
+from idiovox.model.sides import Retranscription
 from idiovox.scorers.speaker_svms import SvmOptions
 from idiovox.studies.experiments.protocol import MAIN
-from idiovox.studies.experiments.takes import Retranscription
 from idiovox.systems.base import SystemSettings
 from idiovox.systems.examples import ExampleSettings
 from idiovox.systems.prosody import ProsodySettings

@@ -31,7 +31,7 @@ class Experiment(NamedTuple):
 
 
 def has_audio(protocol: Protocol) -> bool:
-    return any(take.speech_seconds for take in protocol.tested)
+    return any(side.speech_seconds for side in protocol.tested)
 
 
 def require_combiner(protocol: Protocol) -> None:

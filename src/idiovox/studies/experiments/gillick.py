@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from idiovox.errors import InputError
+from idiovox.model.sides import Retranscription
 from idiovox.recipes import Recipe
 from idiovox.scorers.sequences import METHODS, Alignment
 from idiovox.studies.experiments.conditions import AnySystem, Fused, Tokens
 from idiovox.studies.experiments.design import Experiment, Row, require_combiner
 from idiovox.studies.experiments.protocol import Protocol
-from idiovox.studies.experiments.takes import Retranscription
 from idiovox.systems.examples import ExampleSettings
 from idiovox.systems.examples.scoring import Scoring
 from idiovox.systems.feature_mapping import FeatureMappingSettings
@@ -38,7 +38,7 @@ def tokens(protocol: Protocol, recipe: Recipe) -> Iterator[Row]:
 
 
 def transcripts(protocol: Protocol, recipe: Recipe) -> Iterator[Row]:
-    kinds = [take.transcript for take in protocol.tested]
+    kinds = [side.transcript for side in protocol.tested]
     if "recognised" in kinds or "given" not in kinds:
         raise InputError(
             f"it needs true transcripts, and {len(kinds) - kinds.count('given')} of the "

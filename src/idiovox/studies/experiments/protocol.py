@@ -7,9 +7,9 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from idiovox.errors import InputError
-from idiovox.model.fitting.folds import sessions_by_speaker
+from idiovox.model.fitting.speakers import sessions_by_speaker
 from idiovox.studies.experiments.splits import Group, Pair
-from idiovox.studies.experiments.takes import Take
+from idiovox.systems.base import ConversationSide
 
 MAIN = 0
 """The key of the protocol's own trials. Any other key is a number of enrolled sessions."""
@@ -22,7 +22,7 @@ class FoldTrials(NamedTuple):
 
 
 class Fold(NamedTuple):
-    training: list[Take]
+    training: list[ConversationSide]
     trials: dict[int, FoldTrials]
 
 
@@ -41,10 +41,10 @@ class Protocol:
     @classmethod
     def of(
         cls,
-        takes: Sequence[Take],
+        sides: Sequence[ConversationSide],
         split_of: Mapping[str, str],
         lists: Mapping[int, Sequence[Pair]],
-        background: Sequence[Take] | None = None,
+        background: Sequence[ConversationSide] | None = None,
     ) -> Self:
         """Each split learns from all other speakers, or else all of them from one `background`."""
 
@@ -55,14 +55,14 @@ class Protocol:
         kept = {key: list(filter(fits, pairs)) for key, pairs in lists.items()}
         labels = {key: _labels(pairs, split_of) for key, pairs in kept.items()}
         if len(set(labels[MAIN].is_target)) < 2:
-            raise InputError(_shortfall(takes, split_of, labels[MAIN].is_target))
+            raise InputError(_shortfall(sides, split_of, labels[MAIN].is_target))
         labels = {key: each for key, each in labels.items() if len(set(each.is_target)) == 2}
         tested = sorted({split for each in labels.values() for split in each.splits.ravel()})
         folds = []
         for splits in [tested] if background is not None else [[split] for split in tested]:
-            pool = takes if background is None else background
-            training = [take for take in pool if split_of.get(take.speaker) not in splits]
-            if (count := len({take.speaker for take in training})) < 2:
+            pool = sides if background is None else background
+            training = [side for side in pool if split_of.get(side.speaker) not in splits]
+            if (count := len({side.speaker for side in training})) < 2:
                 raise InputError(
                     f"systems need 2 untested speakers to learn from, and there are {count}; "
                     "give more speakers or splits, or a background of other speakers"
@@ -73,14 +73,14 @@ class Protocol:
         return cls(folds, labels, lost)
 
     @property
-    def tested(self) -> list[Take]:
+    def tested(self) -> list[ConversationSide]:
         groups = (group for fold in self.folds for group in fold.trials[MAIN].groups)
-        return list(dict.fromkeys(take for group in groups for take in group))
+        return list(dict.fromkeys(side for group in groups for side in group))
 
     def describe(self, key: int) -> str:
         is_target, speakers, splits = self.labels[key]
         used = (fold for fold in self.folds if len(fold.trials[key].rows))
-        sizes = sorted({len({take.speaker for take in fold.training}) for fold in used})
+        sizes = sorted({len({side.speaker for side in fold.training}) for fold in used})
         learned = " to ".join(map(str, dict.fromkeys((sizes[0], sizes[-1]))))
         summary = (
             f"{is_target.sum():,} target and {(~is_target).sum():,} impostor trials among "
@@ -95,12 +95,14 @@ class Protocol:
         return summary
 
 
-def _shortfall(takes: Sequence[Take], split_of: Mapping[str, str], is_target: np.ndarray) -> str:
-    sessions = [len(own) for own in sessions_by_speaker(takes).values()]
+def _shortfall(
+    sides: Sequence[ConversationSide], split_of: Mapping[str, str], is_target: np.ndarray
+) -> str:
+    sessions = [len(own) for own in sessions_by_speaker(sides).values()]
     return (
         "experiments need a speaker with two sessions, and another of their sex in the same split; "
         f"found {is_target.sum():,} target and {(~is_target).sum():,} impostor trials (usable "
-        f"recordings: {len(takes):,}, speakers: {len(sessions):,}, with two sessions or more: "
+        f"recordings: {len(sides):,}, speakers: {len(sessions):,}, with two sessions or more: "
         f"{sum(count > 1 for count in sessions):,}, splits: {len(set(split_of.values()))})"
     )
 

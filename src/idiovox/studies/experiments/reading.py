@@ -7,7 +7,7 @@ from idiovox.errors import InputError, naming
 from idiovox.formats.scores.trials import read_models, read_trials
 from idiovox.inputs import as_entries
 from idiovox.model.batch import recordings_by_name, resolve_trials
-from idiovox.model.fitting.folds import sessions_by_speaker
+from idiovox.model.fitting.speakers import sessions_by_speaker
 from idiovox.model.sides import require_labels
 from idiovox.recording import Entry
 from idiovox.studies.experiments.protocol import MAIN, Protocol
@@ -18,14 +18,14 @@ from idiovox.studies.experiments.splits import (
     default_pairs,
     session_pairs,
 )
-from idiovox.studies.experiments.takes import Take
+from idiovox.systems.base import ConversationSide
 
 Entries = tuple[Entry, ...]
 
 
 def read_protocol(
     corpus: Path,
-    load: Callable[[Sequence[Entry]], list[Take]],
+    load: Callable[[Sequence[Entry]], list[ConversationSide]],
     *,
     splits: int | None = None,
     background: Path | None = None,
@@ -45,31 +45,31 @@ def read_protocol(
         models = [_of_one_speaker(name, names) for name in members]
     listed = _listed_pairs(trials, names) if trials else None
 
-    takes = load(entries)
+    sides = load(entries)
     others = load(separate) if separate else None
     if single_session:
-        sessions = sessions_by_speaker(takes)
-        others = [take for take in takes if len(sessions[take.speaker]) == 1]
-        takes = [take for take in takes if len(sessions[take.speaker]) > 1]
-    by_id = {take.id: take for take in takes}
+        sessions = sessions_by_speaker(sides)
+        others = [side for side in sides if len(sessions[side.speaker]) == 1]
+        sides = [side for side in sides if len(sessions[side.speaker]) > 1]
+    by_id = {side.id: side for side in sides}
 
     def usable(group: Entries) -> Group:
         return tuple(by_id[entry.id] for entry in group if entry.id in by_id)
 
     if listed is None:
-        split_of = declared or dealt_splits(takes, splits or 2)
+        split_of = declared or dealt_splits(sides, splits or 2)
         enrolled = [group for group in map(usable, models) if group] if enrolments else None
-        pairs = default_pairs(takes, split_of, enrolled)
+        pairs = default_pairs(sides, split_of, enrolled)
     else:
         pairs = [(usable(model), usable(test)) for model, test in listed]
         named = {group[0].speaker for pair in pairs for group in pair if group}
-        split_of = declared or dealt_splits([t for t in takes if t.speaker in named], splits or 2)
+        split_of = declared or dealt_splits([t for t in sides if t.speaker in named], splits or 2)
     if others is not None:  # a single-session speaker's declared split no longer holds
-        present = {take.speaker for take in takes}
+        present = {side.speaker for side in sides}
         split_of = {speaker: split for speaker, split in split_of.items() if speaker in present}
     with naming(corpus):
-        lists = {MAIN: pairs, **session_pairs(takes, split_of)}
-        return Protocol.of(takes, split_of, lists, others)
+        lists = {MAIN: pairs, **session_pairs(sides, split_of)}
+        return Protocol.of(sides, split_of, lists, others)
 
 
 def _listed_pairs(path: Path, names: Mapping[str, Entries]) -> list[tuple[Entries, Entries]]:

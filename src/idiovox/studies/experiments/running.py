@@ -10,6 +10,7 @@ from idiovox.embeddings import embedders_for
 from idiovox.errors import InputError
 from idiovox.formats.fields import listed
 from idiovox.inputs import ModelLike, PathLike, as_model
+from idiovox.model.sides import analyse_sides
 from idiovox.recipes import load_recipe
 from idiovox.recording import Entry
 from idiovox.runtime.batches import OnError
@@ -20,8 +21,8 @@ from idiovox.studies.experiments.design import Row
 from idiovox.studies.experiments.reading import read_protocol
 from idiovox.studies.experiments.results import Result, measure
 from idiovox.studies.experiments.study import Study
-from idiovox.studies.experiments.takes import Take, load_takes
 from idiovox.studies.plots import det_plot, save_figure
+from idiovox.systems.base import ConversationSide
 
 EXPERIMENTS = shriberg.EXPERIMENTS | gillick.EXPERIMENTS
 SINGLE_SESSION = "single-session"
@@ -70,10 +71,10 @@ def run_experiment(
         raise InputError(f"{folder}: can't make the folder: {error.strerror}") from error
     base = as_model(model).front_end
 
-    def load(entries: Sequence[Entry]) -> list[Take]:
+    def load(entries: Sequence[Entry]) -> list[ConversationSide]:
         embedders = embedders_for(chosen, Path(recipe).parent, entries)
         front_end = replace(base, recogniser=chosen.recogniser, embedders=embedders)
-        return load_takes(entries, front_end, seconds, jobs, on_error)
+        return [side for _, side in analyse_sides(entries, front_end, jobs, on_error, seconds)]
 
     protocol = read_protocol(
         Path(corpus),

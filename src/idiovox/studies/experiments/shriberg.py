@@ -7,7 +7,7 @@ from statistics import median
 from typing import Any
 
 from idiovox.errors import InputError
-from idiovox.model.fitting.folds import sessions_by_speaker
+from idiovox.model.fitting.speakers import sessions_by_speaker
 from idiovox.recipes import Recipe
 from idiovox.scorers.speaker_svms import SvmOptions
 from idiovox.studies.experiments.conditions import AnySystem, Condition, Fused, Snerfs, combined
@@ -123,7 +123,7 @@ def system_combinations(protocol: Protocol, recipe: Recipe) -> Iterator[Row]:
 
 
 def amount(protocol: Protocol, recipe: Recipe) -> Iterator[Row]:
-    usual = median(take.speech_seconds for take in protocol.tested)
+    usual = median(side.speech_seconds for side in protocol.tested)
     if not (lengths := [seconds for seconds in SECONDS if seconds < usual]):
         raise InputError(
             f"it needs recordings with more than {SECONDS[0]} s of speech, "

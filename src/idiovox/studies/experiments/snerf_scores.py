@@ -33,7 +33,7 @@ def score_snerfs(fold: Fold, conditions: Sequence[Snerfs]) -> list[np.ndarray]:
     groups, pairs, _ = fold.trials[MAIN]
     rows = np.full(len(groups), -1)
     for index, group in enumerate(groups):
-        if (vector := vector_of([take.load() for take in group])) is not None:
+        if (vector := vector_of([side.load() for side in group])) is not None:
             rows[index] = len(vectors)
             vectors.append(vector)
     ranks = _ranks(vectors, len(used))

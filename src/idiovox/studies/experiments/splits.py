@@ -7,11 +7,11 @@ import numpy as np
 
 from idiovox.errors import InputError
 from idiovox.formats.fields import listed
-from idiovox.model.fitting.folds import sessions_by_speaker
+from idiovox.model.fitting.speakers import deal_speakers, strata_of
 from idiovox.recording import Entry
-from idiovox.studies.experiments.takes import Take
+from idiovox.systems.base import ConversationSide
 
-Group = tuple[Take, ...]
+Group = tuple[ConversationSide, ...]
 Pair = tuple[Group, Group]
 """The recordings of a trial's enrolment, and those of its test."""
 
@@ -31,48 +31,52 @@ def declared_splits(entries: Sequence[Entry]) -> dict[str, str]:
     return {speaker: splits.pop() for speaker, splits in found.items()}
 
 
-def dealt_splits(takes: Sequence[Take], count: int) -> dict[str, str]:
+def dealt_splits(sides: Sequence[ConversationSide], count: int) -> dict[str, str]:
     """Deal the speakers out, so that the splits are alike in sex and in sessions."""
-    sessions = sessions_by_speaker(takes)
-    sexes = {take.speaker: take.sex or "" for take in takes}
-    order = sorted(sexes, key=lambda speaker: (sexes[speaker], len(sessions[speaker]), speaker))
-    return {speaker: str(1 + place % count) for place, speaker in enumerate(order)}
+    folds = deal_speakers(strata_of(sides), count)
+    return {
+        speaker: str(number) for number, fold in enumerate(folds, 1) for speaker in sorted(fold)
+    }
 
 
-def session_takes(takes: Sequence[Take]) -> list[Take]:
+def session_sides(sides: Sequence[ConversationSide]) -> list[ConversationSide]:
     """The longest recording of each speaker's each session, in order of name."""
-    by_length = sorted(takes, key=lambda take: (take.speech_seconds, take.words, take.id))
-    longest = {(take.speaker, take.session): take for take in by_length}
+    by_length = sorted(sides, key=lambda side: (side.speech_seconds, side.words, side.id))
+    longest = {(side.speaker, side.session): side for side in by_length}
     return [longest[key] for key in sorted(longest)]
 
 
 def default_pairs(
-    takes: Sequence[Take], split_of: Mapping[str, str], models: Sequence[Group] | None = None
+    sides: Sequence[ConversationSide],
+    split_of: Mapping[str, str],
+    models: Sequence[Group] | None = None,
 ) -> list[Pair]:
     """Each model against its speaker's other sessions, and against impostors.
 
     Without `models`, each session of a speaker who has several is one.
     """
-    tests = [take for take in session_takes(takes) if take.speaker in split_of]
+    tests = [side for side in session_sides(sides) if side.speaker in split_of]
     rng = np.random.default_rng(0)
     pairs: list[Pair] = []
-    for model in [(take,) for take in tests] if models is None else models:
-        heard = {take.session for take in model}
-        own = [t for t in tests if t.speaker == model[0].speaker and t.session not in heard]
+    for model in [(side,) for side in tests] if models is None else models:
+        enrolled = {side.session for side in model}
+        own = [t for t in tests if t.speaker == model[0].speaker and t.session not in enrolled]
         if own:
             pairs += [(model, (test,)) for test in own + _impostors(model[0], tests, split_of, rng)]
     return pairs
 
 
-def session_pairs(takes: Sequence[Take], split_of: Mapping[str, str]) -> dict[int, list[Pair]]:
+def session_pairs(
+    sides: Sequence[ConversationSide], split_of: Mapping[str, str]
+) -> dict[int, list[Pair]]:
     """For one enrolled session, two and so on, the same tests in the same order.
 
     Each session of a speaker is left out in turn, and those that follow it are enrolled.
     """
-    tests = [take for take in session_takes(takes) if take.speaker in split_of]
+    tests = [side for side in session_sides(sides) if side.speaker in split_of]
     by_speaker = defaultdict(list)
-    for take in tests:
-        by_speaker[take.speaker].append(take)
+    for side in tests:
+        by_speaker[side.speaker].append(side)
     counts = sorted(map(len, by_speaker.values()), reverse=True)
     most = min(counts[MIN_SPEAKERS - 1] - 1, MAX_SESSIONS) if counts[MIN_SPEAKERS - 1 :] else 0
     rng = np.random.default_rng(0)
@@ -86,13 +90,16 @@ def session_pairs(takes: Sequence[Take], split_of: Mapping[str, str]) -> dict[in
 
 
 def _impostors(
-    target: Take, tests: Sequence[Take], split_of: Mapping[str, str], rng: np.random.Generator
-) -> list[Take]:
+    target: ConversationSide,
+    tests: Sequence[ConversationSide],
+    split_of: Mapping[str, str],
+    rng: np.random.Generator,
+) -> list[ConversationSide]:
     alike = [
-        take
-        for take in tests
-        if take.speaker != target.speaker
-        and take.sex == target.sex
-        and split_of[take.speaker] == split_of[target.speaker]
+        side
+        for side in tests
+        if side.speaker != target.speaker
+        and side.sex == target.sex
+        and split_of[side.speaker] == split_of[target.speaker]
     ]
     return [alike[index] for index in sorted(rng.permutation(len(alike))[:MAX_IMPOSTORS])]

@@ -12,6 +12,7 @@ from idiovox.backend.fusion import Fusion
 from idiovox.errors import InputError
 from idiovox.metrics import Scorecard
 from idiovox.metrics.significance import speaker_resamples
+from idiovox.model.sides import Retranscription
 from idiovox.runtime.batches import run_batch
 from idiovox.runtime.jobs import run_all
 from idiovox.studies.experiments.conditions import (
@@ -26,7 +27,7 @@ from idiovox.studies.experiments.conditions import (
 from idiovox.studies.experiments.protocol import Fold, Labels, Protocol
 from idiovox.studies.experiments.snerf_scores import score_snerfs
 from idiovox.studies.experiments.system_scores import score_system, score_tokens
-from idiovox.studies.experiments.takes import summarise
+from idiovox.systems.base import ConversationSide
 
 RESAMPLES = 500
 SCORERS: dict[type, Callable[[Fold, Any], list[np.ndarray]]] = {
@@ -52,8 +53,8 @@ class Study:
             self._scores[part] = np.full(len(self.labels(part).is_target), np.nan)
         # Fill the cache first, or every job that needs a new transcript would make it.
         for transcript in {part.transcript for part in wanted if isinstance(part, Tokens)} - {None}:
-            arguments = [(take.load, transcript) for take in self.protocol.tested]
-            run_batch(summarise, arguments, "Transcribing", jobs, lambda error: None)
+            arguments = [(side, transcript) for side in self.protocol.tested]
+            run_batch(_transcribe, arguments, "Transcribing", jobs, lambda error: None)
 
         tasks = [
             (fold, parts)
@@ -111,6 +112,10 @@ def fuse(scores: np.ndarray, labels: Labels, equal_weights: bool = False) -> np.
         else:
             fused[own] = Fusion.fit(scaled[others], labels.is_target[others]).apply(scaled[own])
     return fused
+
+
+def _transcribe(side: ConversationSide, transcript: Retranscription) -> None:
+    side.load(transcript)
 
 
 def _score(fold: Fold, conditions: Sequence[Scored]) -> list[np.ndarray] | InputError:

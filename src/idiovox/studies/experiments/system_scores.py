@@ -17,7 +17,7 @@ def score_system(fold: Fold, conditions: Sequence[AnySystem]) -> list[np.ndarray
         groups, pairs, _ = fold.trials[condition.trials]
         seconds = condition.seconds or np.inf
         profiles = [
-            system.profile([take.load().excerpt(seconds) for take in group]) for group in groups
+            system.profile([side.load().excerpt(seconds) for side in group]) for group in groups
         ]
         scores.append(score_pairs(system, profiles, pairs)[0])
     return scores
@@ -26,7 +26,7 @@ def score_system(fold: Fold, conditions: Sequence[AnySystem]) -> list[np.ndarray
 def score_tokens(fold: Fold, conditions: Sequence[Tokens]) -> list[np.ndarray]:
     system, transcript = conditions[0].settings.fit(fold.training), conditions[0].transcript
     groups, pairs, _ = fold.trials[MAIN]
-    profiles = [system.profile([take.load(transcript) for take in group]) for group in groups]
+    profiles = [system.profile([side.load(transcript) for side in group]) for group in groups]
     variants = [replace(system, settings=each.settings) for each in conditions]
     scores = np.full((len(conditions), len(pairs)), np.nan)
     for trial, (first, second) in enumerate(pairs):

@@ -1,7 +1,6 @@
 """Speaker detection without models (Gillick et al., 2005): a search for matching sounds."""
 
-from idiovox.systems.examples.matches import Match
 from idiovox.systems.examples.search import ExampleSettings, ExampleSystem
 from idiovox.systems.examples.stretched import StretchedSettings, StretchedSystem
 
-__all__ = ["ExampleSettings", "ExampleSystem", "Match", "StretchedSettings", "StretchedSystem"]
+__all__ = ["ExampleSettings", "ExampleSystem", "StretchedSettings", "StretchedSystem"]

@@ -1,7 +1,6 @@
 """The stretches of two recordings that sound most alike, for a person to listen to."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
 
@@ -9,17 +8,11 @@ from idiovox.analysis import Analysis
 from idiovox.phones import PHONES
 from idiovox.recording import Span
 from idiovox.scorers.sequences import Alignment, Sequences, nearest
+from idiovox.systems.base import Match
 from idiovox.systems.examples.tokens import UNITS, Unit, find_tokens
 
 SHORTEST_FRAMES = 30
 MATCHED_UNITS = (UNITS["word_bigrams"], UNITS["words"], Unit(False, 4), UNITS["phone_trigrams"])
-
-
-class Match(NamedTuple):
-    a: Span  # in seconds of the recording
-    b: Span
-    label: str  # words, or phones between slashes
-    distance: float  # per frame
 
 
 def closest_matches(

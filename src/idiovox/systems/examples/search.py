@@ -12,8 +12,15 @@ from idiovox.errors import InputError, SmallCorpusError
 from idiovox.frontend.acoustic.cepstra import CepstralSettings
 from idiovox.runtime.stored import stored
 from idiovox.scorers.sequences import Alignment, Sequences
-from idiovox.systems.base import ConversationSide, Profile, spread_over_speakers
-from idiovox.systems.examples.matches import Match, closest_matches
+from idiovox.systems.base import (
+    ConversationSide,
+    Match,
+    Profile,
+    System,
+    SystemSettings,
+    spread_over_speakers,
+)
+from idiovox.systems.examples.matches import closest_matches
 from idiovox.systems.examples.scoring import SCORE_NAMES, Scoring, match_with_backoff
 from idiovox.systems.examples.space import FrameSpace
 from idiovox.systems.examples.tokens import UNITS, token_table
@@ -26,7 +33,7 @@ MIN_COHORT = 3
 
 @stored("examples")
 @dataclass(frozen=True)
-class ExampleSettings:
+class ExampleSettings(SystemSettings):
     """The defaults are the best system of Gillick et al. (2005)."""
 
     tokens: tuple[str, ...] = ("phone_trigrams",)  # several back off, from the first to the last
@@ -107,7 +114,7 @@ class ExampleSettings:
 
 @stored("examples_system")
 @dataclass(frozen=True, eq=False)
-class ExampleSystem:
+class ExampleSystem(System):
     """Its profiles and `raw_scores` hold for any `normalisation` and any score weights."""
 
     settings: ExampleSettings
@@ -115,6 +122,8 @@ class ExampleSystem:
     background: Profile  # the pseudo-speaker
     cohort: tuple[Profile, ...]
     baselines: np.ndarray  # (cohort, 3) each member's scores against the pseudo-speaker
+
+    scores_pair_by_pair = True
 
     def profile(self, analyses: Sequence[Analysis]) -> Profile | None:
         spoken = [analysis for analysis in analyses if len(analysis.phones)]

@@ -1,7 +1,7 @@
 """A fast, symmetric search, over phones stretched to one length and seen by a learned metric."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -15,8 +15,15 @@ from idiovox.scorers.discriminant import Scatter
 from idiovox.scorers.neighbours import Bags, TypeNorms, likeness
 from idiovox.scorers.out_of_domain import OutOfDomain
 from idiovox.scorers.sequences import Alignment
-from idiovox.systems.base import ConversationSide, Profile, spread_over_speakers
-from idiovox.systems.examples.matches import Match, closest_matches
+from idiovox.systems.base import (
+    ConversationSide,
+    Match,
+    Profile,
+    System,
+    SystemSettings,
+    spread_over_speakers,
+)
+from idiovox.systems.examples.matches import closest_matches
 
 MIN_COHORT = 3
 WIDE_CEPSTRA = CepstralSettings(
@@ -26,7 +33,7 @@ WIDE_CEPSTRA = CepstralSettings(
 
 @stored("stretched_examples")
 @dataclass(frozen=True)
-class StretchedSettings:
+class StretchedSettings(SystemSettings):
     cepstra: CepstralSettings = WIDE_CEPSTRA
     parts: int = 3  # a phone becomes the means of this many equal parts
     dimensions: int = 32
@@ -68,14 +75,13 @@ class StretchedSettings:
         )
         projections = scatter.metrics(self.dimensions, self.session_weight, self.pooling)
         metric = PhoneMetric(scatter.means.astype(np.float32), projections.astype(np.float32))
-        members = (self.tokens([side.load()]) for side in spread_over_speakers(spoken, speakers))
-        cohort = Bags.joined(
-            [
-                Bags.of(metric.project(vectors, phones), phones, len(PHONES), self.cohort_instances)
-                for vectors, phones in members
-            ]
-        )
+        members = spread_over_speakers(spoken, speakers)
+        cohort = Bags.joined([self.cohort_member(metric, side.load()) for side in members])
         return StretchedSystem(self, metric, cohort, TypeNorms.fit(cohort, self.instances))
+
+    def cohort_member(self, metric: "PhoneMetric", analysis: Analysis) -> Bags:
+        vectors, phones = self.tokens([analysis])
+        return Bags.of(metric.project(vectors, phones), phones, len(PHONES), self.cohort_instances)
 
     def tokens(self, analyses: Sequence[Analysis]) -> tuple[np.ndarray, np.ndarray]:
         """One vector for each phone, and which phone it is."""
@@ -111,11 +117,13 @@ class PhoneMetric:
 
 @stored("stretched_examples_system")
 @dataclass(frozen=True, eq=False)
-class StretchedSystem:
+class StretchedSystem(System):
     settings: StretchedSettings
     metric: PhoneMetric
     cohort: Bags
     norms: TypeNorms
+
+    scores_pair_by_pair = True
 
     def profile(self, analyses: Sequence[Analysis]) -> Profile | None:
         spoken = [analysis for analysis in analyses if len(analysis.phones)]
@@ -153,6 +161,16 @@ class StretchedSystem:
         """The closest longer stretches, by DTW over cepstra. They play no part in the score."""
         features = partial(cepstra, settings=self.settings.cepstra)
         return closest_matches(a, b, count, features, Alignment())
+
+    def adaptation_statistics(self, analysis: Analysis) -> Bags:
+        return self.settings.cohort_member(self.metric, analysis)
+
+    def adapted(
+        self, sides: Sequence[ConversationSide], statistics: Sequence[Bags]
+    ) -> "StretchedSystem":
+        """With these sides as its cohort."""
+        cohort = Bags.joined(statistics[: self.settings.cohort_speakers])
+        return replace(self, cohort=cohort, norms=TypeNorms.fit(cohort, self.settings.instances))
 
     def _parts(
         self, enrolments: Sequence[Profile], tests: Sequence[Profile]
