@@ -24,6 +24,7 @@ def test_a_recipe_changes_only_what_it_names(tmp_path):
         ('systems.pitch.answer = "tone"', "must be one of style, voice"),
         ('systems.mine = { answer = "voice", kind = "magic" }', "needs a known `kind`"),
         ('systems.mine = { answer = "voice", kind = "model" }', "needs a known `kind`"),
+        ('systems.mine = { answer = "style", kind = "word-grams" }', "needs a known `kind`"),
         ('systems.overall = { answer = "voice", kind = "examples" }', "can't be named"),
         ("systems.prosody.features.orders = [0]", "orders"),
         ("folds = ", "line 2"),

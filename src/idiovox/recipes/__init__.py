@@ -119,7 +119,8 @@ def _build(cls: Any, table: dict[str, Any], where: str, **ready: Any) -> Any:
 def _value(hint: Any, value: Any, where: str) -> Any:
     if isinstance(value, dict):
         cls = stored_class(value.pop("kind")) if "kind" in value else hint
-        if not is_dataclass(cls) or (hint is SystemSettings and not hasattr(cls, "fit")):
+        is_system = isinstance(cls, type) and SystemSettings in cls.__mro__
+        if not is_dataclass(cls) or (hint is SystemSettings and not is_system):
             raise ValueError(f"{where} needs a known `kind`")
         return _build(cls, value, where)
     if isinstance(value, list):

@@ -8,7 +8,12 @@ import numpy as np
 from idiovox.analysis import Analysis
 from idiovox.errors import SmallCorpusError
 from idiovox.frontend.acoustic.cepstra import CepstralSettings, cepstra
-from idiovox.systems.base import ConversationSide, spread_over_speakers
+from idiovox.systems.base import (
+    ConversationSide,
+    Representation,
+    pooled_vector,
+    spread_over_speakers,
+)
 
 T = TypeVar("T")
 
@@ -35,11 +40,21 @@ def measure_background(
     return used, results
 
 
+def background_vectors(
+    features: Representation, sides: Sequence[ConversationSide], count: int
+) -> tuple[list[str], list[np.ndarray]]:
+    """The speakers of up to `count` sides that have a vector, and those vectors."""
+    used, vectors = measure_background(
+        sides, count, lambda analysis: pooled_vector(features, [analysis]), "enough speech"
+    )
+    return [side.speaker for side in used], vectors
+
+
 def speech_cepstra(
-    analysis: Analysis, settings: CepstralSettings, least_seconds: float
+    analysis: Analysis, settings: CepstralSettings, min_seconds: float
 ) -> np.ndarray | None:
     """The cepstra of the speech frames, or None if there are too few."""
-    if not analysis.speech_seconds or analysis.speech_seconds < least_seconds:
+    if not analysis.speech_seconds or analysis.speech_seconds < min_seconds:
         return None
     return cepstra(analysis, settings)[analysis.speech_frames]
 

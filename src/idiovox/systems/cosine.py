@@ -11,7 +11,7 @@ from idiovox.runtime.stored import stored
 from idiovox.scorers.normalise import cohort_moments, t_norm, z_norm
 from idiovox.scorers.out_of_domain import OutOfDomain
 from idiovox.scorers.wccn import Wccn, unit
-from idiovox.systems.background import measure_background
+from idiovox.systems.background import background_vectors
 from idiovox.systems.base import (
     ConversationSide,
     PartVectors,
@@ -136,10 +136,8 @@ class CosineSettings(SystemSettings):
 
     def fit(self, sides: Sequence[ConversationSide]) -> CosineSystem:
         features = self.features.fit(sides)
-        used, found = measure_background(
-            sides, self.background, lambda each: pooled_vector(features, [each]), "enough speech"
-        )
-        vectors, speakers = np.stack(found), np.array([side.speaker for side in used])
+        labels, found = background_vectors(features, sides, self.background)
+        vectors, speakers = np.stack(found), np.array(labels)
         wccn = Wccn.fit(
             vectors, speakers, rank=self.rank, shrinkage=self.shrinkage, scaling=self.scaling
         )

@@ -8,7 +8,7 @@ import numpy as np
 from idiovox.analysis import Analysis
 from idiovox.runtime.stored import stored
 from idiovox.scorers.speaker_svms import SpeakerSvms, SvmOptions
-from idiovox.systems.background import measure_background
+from idiovox.systems.background import background_vectors
 from idiovox.systems.base import (
     ConversationSide,
     Profile,
@@ -73,11 +73,6 @@ class SvmSettings(SvmOptions, SystemSettings):
 
     def fit(self, sides: Sequence[ConversationSide]) -> SvmSystem:
         features = self.features.fit(sides)
-        used, vectors = measure_background(
-            sides,
-            self.background,
-            lambda analysis: pooled_vector(features, [analysis]),
-            "enough speech",
-        )
-        svms = self.fit_vectors(np.stack(vectors), [side.speaker for side in used])
+        speakers, vectors = background_vectors(features, sides, self.background)
+        svms = self.fit_vectors(np.stack(vectors), speakers)
         return SvmSystem(features, svms, self.pieces)

@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
 from idiovox.scorers.ranks import RankTable
 from idiovox.studies.experiments.conditions import Snerfs
 from idiovox.studies.experiments.protocol import MAIN, Fold
-from idiovox.systems.background import measure_background
+from idiovox.systems.background import background_vectors
 from idiovox.systems.base import pooled_vector
 from idiovox.systems.prosody import ProsodySettings, SnerfGrams
 from idiovox.systems.prosody.bins import BINNINGS
@@ -25,27 +24,26 @@ def score_snerfs(fold: Fold, conditions: Sequence[Snerfs]) -> list[np.ndarray]:
     columns = columns_of(grams, conditions)
     needed = np.unique(np.concatenate(columns))
     grams = replace(grams, cells=grams.cells[needed], frequencies=grams.frequencies[needed])
-    vector_of = partial(pooled_vector, grams)
 
-    used, vectors = measure_background(
-        fold.training, SvmSettings.background, lambda each: vector_of([each]), "enough speech"
-    )
+    speakers, vectors = background_vectors(grams, fold.training, SvmSettings.background)
     groups, pairs, _ = fold.trials[MAIN]
     rows = np.full(len(groups), -1)
     for index, group in enumerate(groups):
-        if (vector := vector_of([side.load() for side in group])) is not None:
+        if (vector := pooled_vector(grams, [side.load() for side in group])) is not None:
             rows[index] = len(vectors)
             vectors.append(vector)
-    ranks = _ranks(vectors, len(used))
+    ranks = _ranks(vectors, len(speakers))
 
     answered = (rows[pairs] >= 0).all(axis=1)
-    down, across = (rows[pairs[answered]] - len(used)).T
+    down, across = (rows[pairs[answered]] - len(speakers)).T
     scores = np.full((len(conditions), len(pairs)), np.nan)
     for own, condition, chosen in zip(scores, conditions, columns, strict=True):
         if answered.any() and len(chosen):
-            background, tested = np.split(_points(ranks, needed.searchsorted(chosen)), [len(used)])
+            background, tested = np.split(
+                _points(ranks, needed.searchsorted(chosen)), [len(speakers)]
+            )
             options = replace(condition.svm, ranked=False)
-            svms = options.fit_vectors(background, [side.speaker for side in used])
+            svms = options.fit_vectors(background, speakers)
             own[answered] = svms.score_vectors(tested, tested)[down, across]
     return list(scores)
 
@@ -68,13 +66,13 @@ def widest(settings: Sequence[ProsodySettings]) -> ProsodySettings:
     """Unpruned settings that count every n-gram of all these."""
     orders = sorted({order for each in settings for order in each.orders})
 
-    def most_bins(kind: str, order: int) -> int:
+    def max_bins(kind: str, order: int) -> int:
         counting = (each for each in settings if order in (*each.orders, *each.word_orders))
         limits = (getattr(each, f"{kind}_bins")[:order][-1] for each in counting)
         return max(limits, default=BINNINGS[0])
 
     duration, pitch, energy = (
-        tuple(most_bins(kind, order) for order in range(1, orders[-1] + 1))
+        tuple(max_bins(kind, order) for order in range(1, orders[-1] + 1))
         for kind in ("duration", "pitch", "energy")
     )
     return replace(
