@@ -50,9 +50,8 @@ def train(
         print(f"{output}: {', '.join(model.systems)}, from {len(model.speakers)} speakers.")
         print(f"Held out, at all lengths: EER {figures['eer']:.1%}, Cllr {figures['cllr']:.2f}.")
         if absent := [name for name in model.recipe.systems if name not in model.systems]:
-            note(
-                f"the corpus has too few speakers, too few words or no audio for {', '.join(absent)}"
-            )
+            names = ", ".join(absent)
+            note(f"the corpus has too few speakers, too few words or no audio for {names}")
 
 
 @app.command()
