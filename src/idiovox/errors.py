@@ -1,7 +1,19 @@
 """The errors that users see."""
 
+import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+# Libraries of C and C++ have no MemoryError to raise, and say one of these instead.
+_OUT_OF_MEMORY = (
+    "bad_alloc",
+    "bad allocation",
+    "failed to allocate",
+    "cannot allocate memory",
+    "failed to map segment",  # of a library that is being imported
+    "can't start new thread",
+    "pthread_create failed",
+)
 
 
 class IdiovoxError(Exception):
@@ -27,3 +39,23 @@ def naming(source: object) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"{source}: {error}") from error
+
+
+@contextmanager
+def memory_errors() -> Iterator[None]:
+    """Raise a plain MemoryError for any failure inside that came of a lack of memory."""
+    try:
+        yield
+    except Exception as error:
+        if _lacked_memory(error):
+            raise MemoryError from error
+        raise
+
+
+def _lacked_memory(error: BaseException) -> bool:
+    if isinstance(error, MemoryError) or getattr(error, "errno", None) == errno.ENOMEM:
+        return True
+    is_foreign = not isinstance(error, IdiovoxError)  # ours may quote anything
+    if is_foreign and any(sign in str(error).lower() for sign in _OUT_OF_MEMORY):
+        return True
+    return error.__cause__ is not None and _lacked_memory(error.__cause__)

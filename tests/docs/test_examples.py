@@ -19,7 +19,7 @@ from docs import workspace
 from docs.pages import PAGES, PROGRAM, ROOT, blocks, commands, flags, flags_in, inline
 from idiovox.formats.corpora.reading import read_corpus
 from idiovox.frontend.pipeline import FrontEnd
-from idiovox.runtime import networks as runtime
+from idiovox.runtime import downloads
 
 # How each command or block that is not run begins, and why. The commands are still parsed.
 NOT_RUN = {
@@ -159,7 +159,7 @@ def reader(filled, tmp_path, run, monkeypatch, request):
     monkeypatch.chdir(folder := shutil.copytree(filled, tmp_path / "clone"))
     monkeypatch.setenv("IDIOVOX_LIBRARY", str(tmp_path / "library.sqlite"))
     yield Reader(run, monkeypatch, request)
-    runtime.fetch.cache_clear()  # it may remember a page's IDIOVOX_MODELS
+    downloads.fetch.cache_clear()  # it may remember a page's IDIOVOX_MODELS
     monkeypatch.undo()
     shutil.rmtree(folder)
 

@@ -1,5 +1,6 @@
 """`idiovox fetch` and `cache`."""
 
+import filecmp
 import shutil
 from collections import Counter
 from pathlib import Path
@@ -21,28 +22,30 @@ def fetch(
     """Download the speech detector and the recogniser ahead, for use with no network."""
     from idiovox.frontend.acoustic.speech import NETWORK
     from idiovox.frontend.embedders import NetworkEmbedder
-    from idiovox.frontend.text.recognise import MOONSHINE_FILES, is_moonshine, load_onnx_asr
+    from idiovox.frontend.text.recognisers import is_moonshine, moonshine_files, onnx_asr_files
     from idiovox.inputs import as_model
-    from idiovox.runtime.files import atomic_write
-    from idiovox.runtime.networks import download
+    from idiovox.runtime.downloads import download
 
     front_end = as_model(model).front_end
     recogniser, files = front_end.recogniser, [NETWORK]
     if is_moonshine(recogniser):
-        files += [(recogniser, file) for file in MOONSHINE_FILES]
+        files += moonshine_files(recogniser)
     else:  # only onnx-asr knows which files it needs
-        load_onnx_asr(recogniser, output and output / recogniser, offline=False)
+        onnx_asr_files(recogniser, output and output / recogniser, offline=False)
         print(output / recogniser if output else recogniser)
-    files += [
-        (e.hub, e.file) for e in front_end.embedders if isinstance(e, NetworkEmbedder) and e.hub
-    ]
-    for repository, file in files:
-        path = download(repository, file)
-        if output:
-            copy = output / repository / file
-            with path.open("rb") as source, atomic_write(copy) as target:
-                shutil.copyfileobj(source, target)
-        print(copy if output else path)
+    files += [e.hub_file for e in front_end.embedders if isinstance(e, NetworkEmbedder) and e.hub]
+    for file in files:
+        path = download(file)
+        print(_copied(path, output / file.repository / file.name) if output else path)
+
+
+def _copied(path: Path, copy: Path) -> Path:
+    from idiovox.runtime.files import atomic_write
+
+    if not (copy.is_file() and filecmp.cmp(path, copy, shallow=False)):
+        with path.open("rb") as source, atomic_write(copy) as target:
+            shutil.copyfileobj(source, target)
+    return copy
 
 
 @app.command()

@@ -10,13 +10,15 @@ from typing import Any, Self
 import numpy as np
 
 from idiovox.analysis import FRAME_RATE, Analysis, Embeddings
-from idiovox.errors import InputError, SetupError
+from idiovox.errors import InputError, SetupError, memory_errors
 from idiovox.frontend.acoustic.fbank import Convention, fbank
 from idiovox.frontend.source import Source, fingerprint
 from idiovox.recording import Recording
 from idiovox.runtime.arrays import Arrays
+from idiovox.runtime.checksums import checksum
+from idiovox.runtime.downloads import LATEST, HubFile, fetch, revision_of
 from idiovox.runtime.files import reading
-from idiovox.runtime.networks import fetch, session
+from idiovox.runtime.sessions import session
 from idiovox.runtime.stored import stored
 
 VERSION = 1
@@ -36,11 +38,14 @@ class NetworkEmbedder:
     hub: str
     convention: Convention
     digest: str
+    revision: str = LATEST  # of the hub's repository
 
     @classmethod
     def of(cls, name: str, file: str, hub: str, convention: Convention) -> Self:
-        path = fetch(hub, file) if hub else Path(file)
-        embedder = cls(name, file, hub, convention, fingerprint(Recording(path)))
+        path = fetch(HubFile(hub, file)) if hub else Path(file)
+        embedder = cls(
+            name, file, hub, convention, checksum(path), revision_of(path) if hub else LATEST
+        )
         noise = np.random.default_rng(0).normal(0, 0.1, 1 << 16).astype(np.float32)
         for frames in (MIN_FRAMES, WINDOW_FRAMES):  # fail before a corpus is analysed
             embedder._embed(path, noise, np.arange(frames))
@@ -63,11 +68,15 @@ class NetworkEmbedder:
         found = Embeddings(self.name, rows, middles)
         return replace(analysis, embeddings=(*analysis.embeddings, found))
 
+    @property
+    def hub_file(self) -> HubFile:
+        return HubFile(self.hub, self.file, self.revision, self.digest)
+
     def _checked_path(self) -> Path:
-        path = fetch(self.hub, self.file) if self.hub else Path(self.file)
+        path = fetch(self.hub_file) if self.hub else Path(self.file)
         way_out = "restore it, or give its new place with `idiovox embeddings`"
         try:
-            digest = fingerprint(Recording(path))
+            digest = checksum(path)
         except InputError as error:
             raise SetupError(
                 f"{error}; the model needs this embedding network: {way_out}"
@@ -85,7 +94,10 @@ class NetworkEmbedder:
         bands = given.shape[2] if isinstance(given.shape[2], int) else USUAL_BANDS
         features = fbank(samples, frames, self.convention, bands)
         try:
-            vector = np.squeeze(network.run(None, {given.name: features[None]})[0])
+            with memory_errors():
+                vector = np.squeeze(network.run(None, {given.name: features[None]})[0])
+        except MemoryError:
+            raise
         except Exception as error:  # the runtime's errors share no base class
             raise InputError(
                 f"{path}: the network must take 32-bit filterbanks of any number of frames"
@@ -101,6 +113,8 @@ def _opened(path: Path, digest: str) -> Any:
         content = path.read_bytes()
     try:
         network = session(content)
+    except MemoryError:
+        raise
     except Exception as error:
         raise InputError(
             f"{path}: this is not an ONNX model in one file, or it is damaged"

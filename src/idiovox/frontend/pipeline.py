@@ -19,7 +19,8 @@ from idiovox.frontend.diarisation.result import Diarisation
 from idiovox.frontend.embedders import Embedder
 from idiovox.frontend.source import Source
 from idiovox.frontend.text.phonotactics import foreign_share, has_doubtful_words
-from idiovox.frontend.text.recognise import DEFAULT_RECOGNISER, recognise
+from idiovox.frontend.text.recognise import recognise
+from idiovox.frontend.text.recognisers import DEFAULT_RECOGNISER, recogniser_checksums
 from idiovox.recording import Passage, Recording, Selection, Span
 from idiovox.runtime.arrays import Arrays, array_text, text_array
 from idiovox.runtime.stored import stored
@@ -135,7 +136,8 @@ class FrontEnd:
             heard = recognise(source.samples, speech, source.tracks["energy"], self.recogniser)
             return {"passages": text_array(json.dumps([(each.text, each.span) for each in heard]))}
 
-        inputs = (RECOGNITION_VERSION, source.identity, self.recogniser, spans)
+        checksums = recogniser_checksums(self.recogniser)
+        inputs = (RECOGNITION_VERSION, source.identity, self.recogniser, checksums, spans)
         heard = json.loads(array_text(source.cache.get("words", inputs, compute)["passages"]))
         return [Passage(text, tuple(span)) for text, span in heard]
 

@@ -8,7 +8,7 @@ from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 from idiovox.errors import InputError
 from idiovox.evidence import ANSWERS
-from idiovox.frontend.text.recognise import DEFAULT_RECOGNISER
+from idiovox.frontend.text.recognisers import DEFAULT_RECOGNISER
 from idiovox.runtime.files import read_text
 from idiovox.runtime.stored import stored, stored_class
 from idiovox.systems.base import SystemSettings

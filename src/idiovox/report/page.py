@@ -13,7 +13,7 @@ from idiovox.model.core import Model
 from idiovox.report import figures
 from idiovox.report.environment import environment
 from idiovox.report.finding import NOT_INDEPENDENT, Finding
-from idiovox.report.provenance import exhibit_facts, model_digest
+from idiovox.report.provenance import exhibit_facts, model_digest, network_digests
 from idiovox.report.stretches import add_audio, closest_stretches
 from idiovox.report.tippett import Tippett
 
@@ -45,6 +45,7 @@ def render_report(
         sections=sections,
         facts=[(e, exhibit_facts(e, model)) for e in (*findings[0].known.exhibits, *questioned)],
         model_digest=model_digest(model, model_file),
+        networks=network_digests(model, [*findings[0].known.exhibits, *questioned]),
         version=version("idiovox"),
         written=datetime.now(UTC),
         conditions=conditions,

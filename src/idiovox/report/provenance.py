@@ -1,12 +1,16 @@
 """What someone needs to repeat a comparison."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from idiovox.backend.quality import quality_measures
 from idiovox.formats.transcripts.reading import transcript_beside
+from idiovox.frontend.acoustic.speech import NETWORK, NETWORK_SHA256
+from idiovox.frontend.embedders import NetworkEmbedder
 from idiovox.frontend.source import fingerprint
+from idiovox.frontend.text.recognisers import recogniser_checksums
 from idiovox.model.core import Model
 from idiovox.recording import Recording
 from idiovox.report.finding import Exhibit
@@ -23,6 +27,21 @@ def model_digest(model: Model, file: Path | None) -> str:
     with TemporaryDirectory() as folder:
         model.save(saved := Path(folder, "model"))
         return file_digest(saved)
+
+
+def network_digests(model: Model, exhibits: Sequence[Exhibit]) -> dict[str, str]:
+    """The SHA-256 of each file that the analyses rest on and the model doesn't hold, by name."""
+    front_end, analyses = model.front_end, [exhibit.analysis for exhibit in exhibits]
+    if not any(analysis.has_audio for analysis in analyses):
+        return {}
+    digests = {f"{NETWORK.repository}/{NETWORK.name}": NETWORK_SHA256}
+    if any(analysis.transcript == "recognised" for analysis in analyses):
+        for name, digest in recogniser_checksums(front_end.recogniser).items():
+            digests[f"{front_end.recogniser}/{name}"] = digest
+    for each in front_end.embedders:
+        if isinstance(each, NetworkEmbedder):
+            digests[f"{each.hub}/{each.file}" if each.hub else Path(each.file).name] = each.digest
+    return digests
 
 
 def exhibit_facts(exhibit: Exhibit, model: Model) -> dict[str, str]:

@@ -7,11 +7,17 @@ import numpy as np
 from idiovox.analysis import FRAME_RATE
 from idiovox.frontend.acoustic.spectrum import HOP
 from idiovox.recording import SAMPLE_RATE, Span
-from idiovox.runtime.networks import fetch, session
+from idiovox.runtime.downloads import HubFile, fetch
+from idiovox.runtime.sessions import session
 from idiovox.spans import within
 
-NETWORK = ("onnx-community/pyannote-segmentation-3.0", "onnx/model.onnx")
 NETWORK_SHA256 = "057ee564753071c0b09b5b611648b50ac188d50846bff5f01e9f7bbf1591ea25"
+NETWORK = HubFile(
+    "onnx-community/pyannote-segmentation-3.0",
+    "onnx/model.onnx",
+    "733a93b6473d019a773298e08cefa686894b1854",
+    NETWORK_SHA256,
+)
 WINDOW = 10 * SAMPLE_RATE
 STRIDE, RECEPTIVE_FIELD = 270, 991  # of the network's frames, in samples
 
@@ -21,7 +27,7 @@ def segmentation_labels(samples: np.ndarray) -> np.ndarray:
 
     Talkers are numbered afresh in each window of 10 s.
     """
-    network = session(fetch(*NETWORK))
+    network = session(fetch(NETWORK))
     segmentation = np.zeros(len(samples) // HOP, np.int8)
     for start in range(0, len(segmentation) * HOP, WINDOW):
         first = max(0, min(start, len(samples) - WINDOW))  # the last window reaches back

@@ -20,7 +20,7 @@ from idiovox.frontend.text.lexicon import pronunciations
 from idiovox.frontend.text.normalisation import spoken_words
 from idiovox.phones import SILENCE_STATE, STATES_PER_PHONE
 from idiovox.recording import Passage
-from idiovox.runtime.networks import session
+from idiovox.runtime.sessions import session
 
 BLOCK, CONTEXT = 2000, 64  # frames; the context covers the network's reach
 TIME_SLACK = 1.0  # seconds by which a transcript's own times may be off

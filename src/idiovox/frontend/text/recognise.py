@@ -3,31 +3,21 @@
 import json
 from collections.abc import Callable
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from idiovox.analysis import FRAME_RATE
-from idiovox.errors import SetupError
 from idiovox.frontend.acoustic.spectrum import HOP, levelled
 from idiovox.frontend.acoustic.speech import runs, widened
+from idiovox.frontend.text.recognisers import is_moonshine, loading, moonshine_files
 from idiovox.recording import SAMPLE_RATE, Passage
-from idiovox.runtime.networks import fetch, in_models_folder, providers, session, session_options
+from idiovox.runtime.downloads import fetch, in_models_folder
+from idiovox.runtime.sessions import providers, session, session_options
 
-DEFAULT_RECOGNISER = "onnx-community/moonshine-base-ONNX"
-MOONSHINE_FILES = (
-    "onnx/encoder_model_quantized.onnx",
-    "onnx/decoder_model_merged_quantized.onnx",
-    "tokenizer.json",
-)
 START_TOKEN, END_TOKEN = 1, 2
 MIN_SAMPLES = SAMPLE_RATE // 10  # that Moonshine takes
 MAX_TOKENS_A_SECOND = 7  # stops a decoder that repeats itself
-
-
-def is_moonshine(recogniser: str) -> bool:
-    return "moonshine" in recogniser.lower()
 
 
 def recognise(
@@ -69,7 +59,7 @@ def windows(
 
 @cache
 def _moonshine(repository: str) -> Callable[[np.ndarray], str]:
-    encoder_file, decoder_file, tokens_file = (fetch(repository, name) for name in MOONSHINE_FILES)
+    encoder_file, decoder_file, tokens_file = map(fetch, moonshine_files(repository))
     encoder, decoder = session(encoder_file), session(decoder_file)
     vocabulary = json.loads(tokens_file.read_text(encoding="utf-8"))["model"]["vocab"]
     pieces = {number: piece for piece, number in vocabulary.items() if not piece.startswith("<")}
@@ -104,17 +94,10 @@ def _moonshine(repository: str) -> Callable[[np.ndarray], str]:
 
 @cache
 def _onnx_asr(name: str) -> Callable[[np.ndarray], str]:
-    folder = in_models_folder(name)
-    model = load_onnx_asr(name, folder, offline=folder is not None)
-    return lambda audio: model.recognize(audio, language="en")
-
-
-def load_onnx_asr(name: str, folder: Path | None, offline: bool) -> Any:
-    """Unless offline, missing files are downloaded to the folder or to Hugging Face's cache."""
     from onnx_asr.loader import Manager
 
-    try:
-        return Manager(session_options(), providers()).create_asr(name, folder, offline=offline)
-    except Exception as error:  # those of the hub, the runtime and onnx-asr share no base class
-        cause = str(error).partition("\n")[0]
-        raise SetupError(f"can't load the recogniser {name}: {cause}") from error
+    folder = in_models_folder(name)
+    with loading(name):
+        manager = Manager(session_options(), providers())
+        model = manager.create_asr(name, folder, offline=folder is not None)
+    return lambda audio: model.recognize(audio, language="en")
