@@ -26,6 +26,11 @@ def edited(path, edit):
 WITH_A_LENGTH = {
     "a.wav": save,
     "a.aiff": lambda path, x: save(path, x, kind="AIFF"),
+    "a.w64": lambda path, x: save(path, x, kind="W64"),
+    "a.rf64": lambda path, x: save(path, x, kind="RF64"),
+    "a.au": lambda path, x: save(path, x, kind="AU"),
+    "a.caf": lambda path, x: save(path, x, kind="CAF"),
+    "a.mkv": lambda path, x: encode(path, x, "aac", 16000, video=True),
     "a.sph": lambda path, x: save(path, x, kind="NIST"),
     "a.flac": lambda path, x: save(path, x, kind="FLAC"),
     "a.mp3": lambda path, x: encode(path, x, "mp3", 8000),
@@ -41,6 +46,30 @@ def test_only_a_cut_file_is_warned_of(tmp_path, name):
     (warning,) = heard(edited(path, lambda content: content[: len(content) // 2]))[1]
     assert warning.startswith("it is cut short")
     assert float(warning.split()[-2]) == pytest.approx(8, abs=0.25)
+
+
+def test_a_cut_wma_is_warned_of(tmp_path):
+    path = encode(tmp_path / "a.wma", SOUND, "wmav2", 16000)
+    assert heard(path)[1] == []
+    warnings = heard(edited(path, lambda content: content[: len(content) // 2]))[1]
+    assert warnings[-1].startswith("it is cut short")
+
+
+OGG = {
+    "a.opus": lambda path, x: encode(path, x, "libopus"),
+    "a.ogg": lambda path, x: save(path, x, subtype="VORBIS", kind="OGG"),
+}
+
+
+@pytest.mark.parametrize("name", OGG)
+def test_an_ogg_file_is_whole_if_its_last_page_is(tmp_path, write, name):
+    whole = OGG[name](tmp_path / name, SOUND).read_bytes()
+    assert heard(write(name, whole))[1] == []
+    assert heard(write(name, whole + b"TAG" + bytes(125)))[1] == []
+    last_page = whole.rindex(b"OggS")
+    for length in (len(whole) // 2, last_page, last_page + 10, len(whole) - 1):
+        (warning,) = heard(write(name, whole[:length]))[1]
+        assert warning.startswith("it is cut short")
 
 
 @pytest.mark.parametrize("size", [0, 0x7FFFF024, 2**31 - 1, 0x80000024, 2**32 - 1])

@@ -2,7 +2,8 @@
 
 import io
 import wave
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing
 from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -11,8 +12,9 @@ import numpy as np
 import soxr
 
 from idiovox.errors import InputError
+from idiovox.formats.audio.completeness import Completeness, check_completeness
 from idiovox.formats.audio.sphere import is_shortened, unshorten
-from idiovox.formats.audio.track import Warn, share_of_stated_size, timed_frames
+from idiovox.formats.audio.track import Warn, timed_frames
 from idiovox.recording import SAMPLE_RATE
 from idiovox.runtime.files import reading
 
@@ -36,16 +38,22 @@ def read_audio(path: Path) -> np.ndarray:
     return _joined(audio_blocks(path))
 
 
-def audio_blocks(path: Path, warn: Warn = lambda _: None) -> Iterator[np.ndarray]:
+def audio_blocks(path: Path, warn: Warn = lambda _: None) -> Generator[np.ndarray, None, None]:
     """The same a few seconds at a time, for a caller that needn't hold every channel.
 
     `warn` is told, at the end, of sound that is missing or out of place.
     """
     with reading(path), path.open("rb") as file:
         head = file.read(1024)
-        file.seek(0)
+        completeness = check_completeness(file)
         source = io.BytesIO(unshorten(path, MAX_HOURS)) if is_shortened(head) else file
-        yield from _decode(source, str(path), share_of_stated_size(head, path.stat().st_size), warn)
+        yield from _decode(source, str(path), completeness, warn)
+
+
+def count_channels(path: Path) -> int:
+    """Headers can be wrong about it, so the start of the file is decoded."""
+    with closing(audio_blocks(path)) as blocks:
+        return next(blocks).shape[1]
 
 
 def to_sample_rate(samples: np.ndarray, rate: int) -> np.ndarray:
@@ -84,7 +92,9 @@ def encode_wav(samples: np.ndarray) -> bytes:
     return buffer.getvalue()
 
 
-def _decode(file: BinaryIO, name: str, share_held: float, warn: Warn) -> Iterator[np.ndarray]:
+def _decode(
+    file: BinaryIO, name: str, completeness: Completeness, warn: Warn
+) -> Iterator[np.ndarray]:
     import av
 
     try:
@@ -105,7 +115,7 @@ def _decode(file: BinaryIO, name: str, share_held: float, warn: Warn) -> Iterato
         stated = (container.duration or 0) / av.time_base
         _check_length(stated, stream.codec_context.layout.nb_channels, name)
         try:
-            frames = timed_frames(container, stream, name, share_held, warn)
+            frames = timed_frames(container, stream, name, completeness, warn)
             first = next(frames, None)
             if first is None:
                 raise InputError(f"{name}: it holds no sound")

@@ -1,11 +1,12 @@
 """A container's sound track, decoded frame by frame and kept on the file's own clock."""
 
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from idiovox.errors import InputError
+from idiovox.formats.audio.completeness import Completeness
 
 if TYPE_CHECKING:
     from av import AudioFrame, AudioStream
@@ -14,22 +15,33 @@ if TYPE_CHECKING:
 Warn = Callable[[str], object]
 
 _SLACK = 0.2  # seconds by which a time stamp may be off, through rounding or a codec's delay
-_LONGEST_GAP = 600  # seconds; a longer jump is a clock that was set anew
+_MAX_GAP = 600  # seconds; a longer jump is a clock that was set anew
 _MIN_SHORTFALL = 0.5  # seconds
 _MAX_BAD_PACKETS = 10
 _SCRAP_BYTES = 7
 _AMR_PACKETS_A_SECOND = 50
-_BYTE_ORDERS = {b"RIFF": "<u4", b"FORM": ">u4"}  # WAV and AIFF
+
+
+class _Gap(NamedTuple):
+    start: float
+    seconds: float
 
 
 def timed_frames(
-    container: "InputContainer", stream: "AudioStream", name: str, share_held: float, warn: Warn
+    container: "InputContainer",
+    stream: "AudioStream",
+    name: str,
+    completeness: Completeness,
+    warn: Warn,
 ) -> Iterator["AudioFrame"]:
     """Silence fills a late start and any gap, so that times are those that a player shows."""
     import av
 
     clock = (container.start_time or 0) / av.time_base
-    first, seconds, filled, doubted = None, 0.0, [], []
+    first = None
+    seconds = 0.0
+    filled: list[_Gap] = []
+    doubted: list[float] = []
     for frame, follows_damage in _decoded(container, stream):
         first = first or frame
         if _shape(frame) != _shape(first):
@@ -38,40 +50,34 @@ def timed_frames(
                 "convert it to WAV"
             )
         gap = 0 if frame.time is None else frame.time - clock
-        if _SLACK < gap <= _LONGEST_GAP:
-            filled.append((seconds, gap))
+        if _SLACK < gap <= _MAX_GAP:
+            filled.append(_Gap(seconds, gap))
             yield from _silence(frame, gap)
             seconds += gap
-        elif seconds and (follows_damage or gap > _LONGEST_GAP):
+        elif seconds and (follows_damage or gap > _MAX_GAP):
             doubted.append(seconds)
         length = frame.samples / frame.sample_rate
         clock += length + (gap if abs(gap) > _SLACK else 0)
         seconds += length
         yield frame
 
-    if filled and filled[0][0] == 0:
-        late = filled.pop(0)[1]
+    if filled and filled[0].start == 0:
+        late = filled.pop(0).seconds
         warn(f"its sound starts {late:.1f} s late, and times count from the start of the file")
     if filled:
-        lost = sum(gap for _, gap in filled)
-        warn(f"{lost:.1f} s of its sound is missing, first at {filled[0][0]:.0f} s")
+        lost = sum(each.seconds for each in filled)
+        warn(f"{lost:.1f} s of its sound is missing, first at {filled[0].start:.0f} s")
     if doubted:
         warn(f"it is damaged or joined at {doubted[0]:.0f} s, so later times may be off")
-    promised = _stated_seconds(container, stream) or seconds / share_held
+    promised = _stated_seconds(container, stream) or seconds / completeness.share_held
     if promised - max(seconds, clock) > _MIN_SHORTFALL:
         warn(
             f"it is cut short or damaged, as it holds {seconds:.1f} s of a stated {promised:.1f} s"
         )
-
-
-def share_of_stated_size(head: bytes, size: int) -> float:
-    """How much of a WAV or AIFF file is there. FFmpeg keeps quiet about a shortfall in WAV."""
-    if head[:4] not in _BYTE_ORDERS or len(head) < 8:
-        return 1.0
-    stated = 8 + int(np.frombuffer(head, _BYTE_ORDERS[head[:4]], 1, 4)[0])
-    # A program that writes to a pipe can't go back, and leaves a size near 2 or 4 GiB.
-    is_placeholder = any(abs(stated - limit) <= 2**24 for limit in (2**31, 2**32))
-    return 1.0 if is_placeholder else min(size / stated, 1.0)
+    elif completeness.lacks_end_mark:
+        warn(
+            f"it is cut short or was never closed, as it stops at {seconds:.1f} s with no end mark"
+        )
 
 
 def _stated_seconds(container: "InputContainer", stream: "AudioStream") -> float | None:
@@ -82,7 +88,8 @@ def _stated_seconds(container: "InputContainer", stream: "AudioStream") -> float
     if kind == "matroska" and len(container.streams) == 1:
         return (container.duration or 0) / av.time_base
     # An MP3 starts after 0 only if it has the tag that also counts its frames.
-    if kind in ("avi", "flac", "mov", "nistsphere") or (kind == "mp3" and stream.start_time):
+    is_counted_mp3 = kind == "mp3" and stream.start_time
+    if is_counted_mp3 or kind in ("avi", "flac", "mov", "nistsphere"):
         return float((stream.duration or 0) * (stream.time_base or 0))
     return None
 
