@@ -54,6 +54,7 @@ def test_ids_and_scores_round_trip(tmp_path_factory, rows):
         "m\tx\t-1.5\n",
         "m,x,A,-1.5",
         "m x -1.5 target",
+        "m x -1.50000 nontarget 21.3071 19.0213 0.1502 0.1377",
         "m x -1.5 0",
         "m x 1 -1.5",
         "-1.5 m x",

@@ -14,6 +14,7 @@ from idiovox.recording import Entry, Passage, Recording, Selection, Span, Transc
 from idiovox.runtime.files import numbered_lines, read_text
 
 _MAX_MEGABYTES = 1000
+_OPEN_END = re.compile(r"-1(\.0*)?")
 
 Segment = tuple[str, Span | None, int | None]
 """A recording's id, the times within it, and the channel."""
@@ -62,7 +63,8 @@ def read_kaldi(folder: Path) -> list[Entry]:
 def _selection(channel: int | None, span: Span | None) -> Selection:
     parts = [f"channel={channel}"] if channel else []
     if span:
-        parts.append(f"time={span[0]}-{span[1]}".removesuffix("inf"))
+        start, end = span
+        parts.append(f"time={start}-" if end == math.inf else f"time={start}-{end}")
     return Selection(channel, (span,) if span else None, description="; ".join(parts))
 
 
@@ -97,7 +99,7 @@ def _segments(path: Path) -> dict[str, Segment]:
                 channel = int(side) + 1
             case _:
                 raise InputError(f"{where}: expected the fields: utterance recording start end")
-        if end.startswith("-1") and re.fullmatch(r"-1(\.0*)?", end):
+        if _OPEN_END.fullmatch(end):
             segments[name] = recording, (parse_time(start, where), math.inf), channel
         else:
             segments[name] = recording, parse_span(start, end, where), channel

@@ -89,8 +89,10 @@ def with_sides(segments: list[str], sides: list[str]) -> list[str]:
 
 def split_sides(ids: list[str]) -> tuple[list[str], list[str]]:
     """Undo `with_sides`."""
-    if {name[-2:] if name[:-2] else "" for name in ids} in ({"_A", "_B"}, {"_B"}):
-        return [name[:-2] for name in ids], [name[-1] for name in ids]
+    segments = [name.rpartition("_")[0] for name in ids]
+    sides = [name.rpartition("_")[2] for name in ids]
+    if all(segments) and set(sides) in ({"A", "B"}, {"B"}):
+        return segments, sides
     return ids, ["A"] * len(ids)
 
 

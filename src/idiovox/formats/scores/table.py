@@ -184,7 +184,7 @@ def _layout(fields: list[str], where: str) -> tuple[dict[str, int], int]:
             return {"enroll": 0, "test": 1}, 2
         case [_, _, third, fourth] if (third in _LABELS) != (fourth in _LABELS):
             return {"enroll": 0, "test": 1}, 3 if third in _LABELS else 2
-        case [_, _, _, "target" | "nontarget"]:
+        case [_, _, _, "target" | "nontarget", *_]:  # WeSpeaker goes on with quality measures
             return {"enroll": 0, "test": 1}, 2
     raise InputError(
         f"{where}: {quoted(' '.join(fields))} is neither a header that starts 'enroll test' "

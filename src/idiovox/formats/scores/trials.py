@@ -42,16 +42,17 @@ def read_trials(path: Path) -> list[Trial]:
         roles = _unnamed_roles(sample, roles) | roles
     else:
         roles = _layout(sample, path)
-    least, most = max(roles.values()) + 1, len(first)
+    min_fields, max_fields = max(roles.values()) + 1, len(first)
     enroll, test, side, label = (
         roles.get(role, -1) for role in ("enroll", "test", "side", "label")
     )
     models, segments, sides = [], [], []
     labels: list[bool | None] = []
     for number, fields in chain(sample, rows):
-        if len(fields) < least or any(fields[most:]) or not (fields[enroll] and fields[test]):
+        fits = len(fields) >= min_fields and not any(fields[max_fields:])
+        if not (fits and fields[enroll] and fields[test]):
             raise InputError(
-                f"{path}, line {number}: expected {most} fields like the first line's, "
+                f"{path}, line {number}: expected {max_fields} fields like the first line's, "
                 f"not {quoted(' '.join(fields))}"
             )
         segment = fields[test]
@@ -84,9 +85,10 @@ def read_models(path: Path) -> dict[str, list[str]]:
             raise InputError(f"{path}, line {number}: expected a model and its recordings")
         for name in fields[2 if has_sex else 1 :]:
             sided = _SIDED.fullmatch(name)
+            segment, side = sided.groups() if sided else (name, "A")
             models.append(fields[0])
-            segments.append(name if not sided else bare_segment(sided[1]) if has_sex else sided[1])
-            sides.append(sided[2].upper() if sided else "A")
+            segments.append(bare_segment(segment) if sided and has_sex else segment)
+            sides.append(side.upper())
     if not models:
         raise InputError(f"{path}: it lists no models")
     recordings: dict[str, list[str]] = {}
@@ -126,7 +128,9 @@ def _unnamed_roles(sample: list[Row], named: dict[str, int]) -> dict[str, int]:
 def _layout(sample: list[Row], path: Path) -> dict[str, int]:
     """The columns of a list with no header, going by what most of its first rows hold."""
     number, first = sample[0]
-    width = len(first) - next((i for i, field in enumerate(reversed(first)) if field), 0)
+    width = len(first)
+    while width > 1 and not first[width - 1]:  # a spreadsheet's empty cells
+        width -= 1
 
     def holds(column: int, values: Container[str]) -> bool:
         return column < width and _holds(sample, column, values)
