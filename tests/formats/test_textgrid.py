@@ -6,7 +6,7 @@ import pytest
 from idiovox.errors import InputError
 from idiovox.formats.selection import parse_selection
 from idiovox.formats.transcripts.reading import read_transcript
-from idiovox.formats.transcripts.textgrid import read_tiers, write_textgrid
+from idiovox.formats.transcripts.textgrid import read_manual_alignment, read_tiers, write_textgrid
 from idiovox.recording import Passage as P
 
 PRAAT = shutil.which("praat")
@@ -17,6 +17,14 @@ OURS = {
     "phones": [],
 }
 SPOKEN = (P("café", (0.5, 1.0)), P('say "ʃ"', (1.0, 2.0)))
+
+
+def grid(**tiers):
+    text = f'"ooTextFile"\n"TextGrid" 0 9 <exists> {len(tiers)}\n'
+    for name, intervals in tiers.items():
+        text += f'"IntervalTier" "{name}" 0 9 {len(intervals)}\n'
+        text += "".join(f'{start} {end} "{label}"\n' for start, end, label in intervals)
+    return text
 
 
 def praat(write, script):
@@ -35,15 +43,38 @@ def test_intervals_are_fitted(tmp_path):
     assert read_tiers(tmp_path / "a.TextGrid") == {"words": [(0, 0.3, "a"), (0.3, 1, "b")]}
 
 
+def test_time_before_the_recording_is_left_out(write):
+    path = write("a.TextGrid", grid(words=[(-2, -0.5, "lost"), (-0.5, 1, "kept")]))
+    assert read_transcript(path) == (P("kept", (0, 1)),)
+    assert [word.span for word in read_manual_alignment(path)] == [(0, 1)]
+    assert parse_selection(f"tier={path}:words").spans == ((0, 1),)
+
+
 @pytest.mark.parametrize(
-    ("ending", "cause"), [('1\n2\n"b"', "lacks a line end"), ('0.5\n2\n"b"\n', "overlap")]
+    "pause", ["#SIL#", "#SP#", "SIL", "sp", "!SIL", "<p:>", "<eps>", "[silence]", "{SL}", "_", " "]
 )
-def test_no_interval_is_lost_in_silence(write, ending, cause):
-    head = 'File type = "ooTextFile"\nObject class = "TextGrid"\n\n0\n2\n<exists>\n1\n'
-    tier = '"IntervalTier"\n"words"\n0\n2\n2\n0\n1\n"a"\n'
-    for encoding in ("utf-8", "utf-16"):
-        with pytest.raises(InputError, match=cause):
-            read_tiers(write("a.TextGrid", head + tier + ending, encoding))
+def test_a_marked_pause_is_no_word_and_no_turn(write, pause):
+    words = [(0, 1, "silence"), (1, 3, pause), (3, 4, "pause")]
+    phones = [(0, 1, "S"), (1, 3, pause), (3, 4, "P")]
+    path = write("a.TextGrid", grid(words=words, phones=phones))
+    assert read_transcript(path) == (P("silence", (0, 1)), P("pause", (3, 4)))
+    assert [word.phones for word in read_manual_alignment(path)] == [(phones[0],), (phones[2],)]
+    assert parse_selection(f"tier={path}:words").spans == ((0, 1), (3, 4))
+
+
+def test_praats_silences_select_what_sounds(write):
+    path = write("a.TextGrid", grid(silences=[(0, 2, "silent"), (2, 5, "sounding")]))
+    assert parse_selection(f"tier={path}:silences").spans == ((2, 5),)
+    with pytest.raises(InputError, match="no interval tier holds words"):
+        read_transcript(path)
+
+
+def test_words_that_overlap_or_have_no_length_keep_their_phones(write):
+    words = [(1, 2, "c"), (0, 0.5001, "a"), (0.5, 1, "b"), (2, 2, "d")]
+    phones = [(0, 0.5, "EY"), (0.5, 1, "B"), (1, 2, "S"), (3, 4, "M")]
+    manual = read_manual_alignment(write("a.TextGrid", grid(words=words, phones=phones)))
+    found = [(word.text, [label for *_, label in word.phones]) for word in manual]
+    assert found == [("a", ["EY"]), ("b", ["B"]), ("c", ["S"]), ("d", []), ("", ["M"])]
 
 
 @needs_praat

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from idiovox.errors import InputError
 from idiovox.formats.transcripts.ctm import read_ctm
+from idiovox.formats.transcripts.pauses import is_pause
 from idiovox.formats.transcripts.plain import read_plain
 from idiovox.formats.transcripts.stm import read_stm
 from idiovox.formats.transcripts.subtitles import read_subtitles
@@ -36,7 +37,7 @@ def read_transcript(path: Path, audio: Path | None = None) -> tuple[Passage, ...
         raise InputError(f"{path}: a transcript's name must end in one of {', '.join(_READERS)}")
     read = _READERS[path.suffix.lower()]
     found = read(path, audio) if read in (read_ctm, read_stm) else read(path)
-    passages = [passage for passage in found if passage.text]
+    passages = [passage for passage in found if not is_pause(passage.text)]
     if all(passage.span for passage in passages):
         passages.sort(key=lambda passage: passage.span[0] if passage.span else 0.0)
     return tuple(passages)

@@ -33,6 +33,7 @@ _MARKUP = [
         (r"(?<=\w) (?='(?:s|t|d|m|re|ve|ll)(?![\w'-]))", ""),  # TED-LIUM writes "it 's"
         (r"(?<=[a-z])(?:_\d|\(\d\))(?!\w)", ""),  # the number of a pronunciation
         (r"%hesitation", "uh"),
+        (r"(?<!\S)(?:#[a-z]+#|!sil)(?!\S)", " "),  # aligners' labels for pauses and noises
         (r"\[[^\[\]]*\]|<[^<>]*>|\{[^{}]*\}|\+\+\w+\+\+", " "),
         (rf"(?<!\()\((?:[\w']+ ){{0,2}}{_EVENT}\w*(?:,? [\w':.]+){{0,3}}\)", " "),
         (rf"\*(?:\w+ )?{_EVENT}\w*\*", " "),
@@ -86,7 +87,6 @@ FILLED_PAUSES = ("uh", "um")
 HESITATIONS = (*FILLED_PAUSES, "hmm", "mm")
 BACKCHANNELS = ("mm-hmm", "uh-huh")
 FILLERS = HESITATIONS + BACKCHANNELS
-_FILLER = re.compile("|".join(f"({pattern})" for pattern in _FILLERS.values()))
 
 
 def spoken_words(text: str) -> list[str]:
@@ -123,8 +123,9 @@ def spoken_words(text: str) -> list[str]:
 
 @lru_cache(maxsize=65_536)
 def _as_said(word: str) -> tuple[str, ...]:
-    if filler := _FILLER.fullmatch(word):
-        return (list(_FILLERS)[(filler.lastindex or 1) - 1],)
+    for filler, spellings in _FILLERS.items():
+        if re.fullmatch(spellings, word):
+            return (filler,)
     if "-" in word:
         return tuple(said for part in word.split("-") for said in _as_said(part))
     return tuple(_ABBREVIATIONS.get(word, word).split())
