@@ -95,7 +95,7 @@ def _annotate(front_end: FrontEnd, recording: Recording, folder: Path, name: str
                 notes.append(f"{rttm} was left as it is")
             else:
                 turns = {each.name or f"voice{each.number}": each.spans for each in heard.voices}
-                write_rttm(Path(drafts, rttm.name), name, turns)
+                write_rttm(Path(drafts, rttm.name), name, turns, recording.selection.channel)
             if len(heard.voices) > 1 and not recording.selection.voice:
                 notes.append(f"{len(heard.voices)} voices together: {listing(heard.voices)}")
         for draft in sorted(Path(drafts).iterdir()):

@@ -69,7 +69,8 @@ def as_recording(
     if transcript is not None:
         recording = replace(recording, transcript=as_transcript(transcript))
     if select is not None:
-        recording = replace(recording, selection=parse_selection(select, recording=recording.path))
+        selection = parse_selection(select, recording=recording.path, samples=recording.samples)
+        recording = replace(recording, selection=selection)
     return recording
 
 

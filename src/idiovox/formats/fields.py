@@ -1,7 +1,7 @@
 """Times and channels, as the text formats write them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from idiovox.errors import InputError
 from idiovox.recording import Span
@@ -25,17 +25,13 @@ def parse_time(text: str, where: str) -> float:
     return int(hours) * 3600 + int(minutes) * 60 + float(seconds)
 
 
-def parse_span(start: str, end: str, where: str) -> Span:
-    span = parse_time(start, where), parse_time(end, where)
+def parse_span(
+    start: str, end: str, where: str, parse: Callable[[str, str], float] = parse_time
+) -> Span:
+    span = parse(start, where), parse(end, where)
     if span[1] < span[0]:
         raise InputError(f"{where}: the end, {end}, comes before the start, {start}")
     return span
-
-
-def parse_timed(start: str, duration: str, where: str) -> Span:
-    seconds = parse_time(start, where)
-    # Without rounding, spans that touch in the file would part by a hair.
-    return seconds, round(seconds + parse_time(duration, where), 9)
 
 
 def channel_number(label: str) -> int | None:

@@ -21,7 +21,7 @@ from idiovox.frontend.source import Source
 from idiovox.frontend.text.phonotactics import foreign_share, has_doubtful_words
 from idiovox.frontend.text.recognise import recognise
 from idiovox.frontend.text.recognisers import DEFAULT_RECOGNISER, recogniser_checksums
-from idiovox.recording import Passage, Recording, Selection, Span
+from idiovox.recording import Passage, Recording, Span
 from idiovox.runtime.arrays import Arrays, array_text, text_array
 from idiovox.runtime.stored import stored
 
@@ -47,7 +47,7 @@ class FrontEnd:
     def analyse(self, recording: Recording) -> Analysis:
         """The selected part. With none selected that is all of it, whoever speaks."""
         if recording.path and is_transcript(recording.path):
-            passages = _on_channel(read_transcript(recording.path), recording.selection)
+            passages = _on_channel(read_transcript(recording.path), recording, recording.path)
             return words_alone(recording, passages)
         return self.hear(recording).selected()
 
@@ -116,7 +116,7 @@ class FrontEnd:
         if isinstance(choice, str):
             return "recognised", self._recognition(source, spans)
         if isinstance(choice, tuple):
-            return "given", _on_channel(choice, recording.selection)
+            return "given", _on_channel(choice, recording, f"the transcript of {recording.name}")
         if choice.suffix.lower() == ".textgrid" and (manual := read_manual_alignment(choice)):
             end = max(word.span[1] for word in manual if word.span)
             if end > (length := len(source.segmentation) / FRAME_RATE) + MARGIN:
@@ -126,7 +126,7 @@ class FrontEnd:
                 )
             return "given" if any(word.text for word in manual) else "none", manual
         passages = read_transcript(choice, recording.path)
-        return "given", _on_channel(passages, recording.selection)
+        return "given", _on_channel(passages, recording, choice)
 
     def _recognition(self, source: Source, spans: Sequence[Span] | None) -> list[Passage]:
         def compute() -> Arrays:
@@ -193,8 +193,16 @@ def _real_speech(
     return phones_alone if foreign_share(phones_alone) > 0.5 else analysis
 
 
-def _on_channel(passages: Sequence[Passage], selection: Selection) -> list[Passage]:
-    kept = [
-        p for p in passages if selection.channel is None or p.channel in (None, selection.channel)
-    ]
-    return sorted(kept, key=lambda p: p.span or (0, 0)) if all(p.span for p in kept) else kept
+def _on_channel(passages: Sequence[Passage], recording: Recording, source: object) -> list[Passage]:
+    """The selected channel's passages, in order. `source` names the transcript in an error."""
+    channel = recording.selection.channel
+    kept = [each for each in passages if channel is None or each.channel in (None, channel)]
+    if passages and not kept:
+        named = " and ".join(map(str, sorted({each.channel or 0 for each in passages})))
+        raise InputError(
+            f"{source}: its words are all on channel {named}, but channel {channel} is selected; "
+            "correct one of the two, or have the speech recognised instead"
+        )
+    if all(each.span for each in kept):
+        kept.sort(key=lambda each: each.span or (0, 0))
+    return kept

@@ -2,8 +2,13 @@
 
 from pathlib import Path
 
-from idiovox.formats.fields import parse_timed
-from idiovox.formats.transcripts.nist import channel_numbers, lines_of, read_lines, require_fields
+from idiovox.formats.transcripts.nist import (
+    channel_numbers,
+    lines_of,
+    parse_timed,
+    read_lines,
+    require_fields,
+)
 from idiovox.recording import Passage
 
 
@@ -20,8 +25,14 @@ def read_ctm(path: Path, recording: Path | None = None) -> list[Passage]:
             continue
         if is_alternative or word == "@":
             continue
-        # The long form goes on with a confidence, a token type and a speaker.
-        speaker = more[2] if len(more) > 2 and more[2] not in ("NA", "<NA>", "null") else None
         span = parse_timed(start, duration, where)
-        passages.append(Passage(word, span, speaker, channels[channel]))
+        passages.append(Passage(word, span, _speaker(more), channels[channel]))
     return passages
+
+
+def _speaker(after_word: list[str]) -> str | None:
+    """The long form goes on with a confidence, a token type and a speaker."""
+    match after_word:
+        case [_, _, speaker, *_] if speaker not in ("NA", "<NA>", "null"):
+            return speaker
+    return None

@@ -2,20 +2,26 @@
 
 from collections.abc import Iterable
 from pathlib import Path, PureWindowsPath
+from typing import NamedTuple
 
 from idiovox.errors import InputError
-from idiovox.formats.fields import channel_number, listed
+from idiovox.formats.fields import channel_number, listed, parse_time
+from idiovox.recording import Span
 from idiovox.runtime.files import numbered_lines, read_text
 
-Line = tuple[str, list[str]]
-"""Where a line stands, for messages, and its fields."""
+_MAX_UNDERSHOOT = 0.1  # seconds by which a recogniser's frame arithmetic may end up below 0
+
+
+class Line(NamedTuple):
+    where: str  # the file and the line's number, for messages
+    fields: list[str]
 
 
 def read_lines(path: Path) -> list[Line]:
     """Every line but the comments. Scripts name a recording by its stem, even one with spaces."""
     stem = "_".join(path.stem.split())
     return [
-        (f"{path}, line {number}", line.replace(path.stem, stem, 1).split())
+        Line(f"{path}, line {number}", line.replace(path.stem, stem, 1).split())
         for number, line in numbered_lines(read_text(path))
         if not line.startswith((";;", "# "))
     ]
@@ -23,9 +29,9 @@ def read_lines(path: Path) -> list[Line]:
 
 def require_fields(lines: Iterable[Line], layout: str) -> None:
     """Refuse a line with fewer fields than `layout` names."""
-    least = len(layout.split())
+    required = len(layout.split())
     for where, fields in lines:
-        if len(fields) < least:
+        if len(fields) < required:
             raise InputError(f"{where}: expected at least these fields: {layout}")
 
 
@@ -35,15 +41,13 @@ def lines_of(recording: Path | None, lines: list[Line], column: int, path: Path)
     if len(names) <= 1:
         return lines
     stem = "_".join((recording or path).stem.split())
-    matches = [name for name in names if name == stem] or [
-        name for name in names if PureWindowsPath(name).stem == stem
-    ]
+    matches = [stem] if stem in names else [n for n in names if PureWindowsPath(n).stem == stem]
     if len(matches) != 1:
         raise InputError(
             f"{path}: it covers several recordings ({listed(names)}), "
             f"and exactly one must be named {stem!r}"
         )
-    return [line for line in lines if line[1][column] == matches[0]]
+    return [line for line in lines if line.fields[column] == matches[0]]
 
 
 def channel_numbers(labels: Iterable[str]) -> dict[str, int | None]:
@@ -53,3 +57,18 @@ def channel_numbers(labels: Iterable[str]) -> dict[str, int | None]:
     if "0" in labels:
         return {label: (number or 0) + 1 for label, number in numbers.items()}
     return numbers
+
+
+def parse_seconds(text: str, where: str) -> float:
+    """A time or a duration. One just below 0, such as the -0.01 in NIST's own samples, is 0."""
+    if not text.startswith("-"):
+        return parse_time(text, where)
+    if parse_time(text.removeprefix("-"), where) > _MAX_UNDERSHOOT:
+        raise InputError(f"{where}: a time or a duration can't be negative, as {text} is")
+    return 0.0
+
+
+def parse_timed(start: str, duration: str, where: str) -> Span:
+    seconds = parse_seconds(start, where)
+    # Without rounding, spans that touch in the file would part by a hair.
+    return seconds, round(seconds + parse_seconds(duration, where), 9)

@@ -1,9 +1,10 @@
 """The speakers that a transcript names, and their turns."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,9 +16,19 @@ from idiovox.frontend.text.normalisation import spoken_words
 from idiovox.recording import Passage, Recording
 from idiovox.spans import subtract, within
 
+_MAX_LISTED = 20
+
+
+class _WordCount(NamedTuple):
+    name: str
+    words: int
+
 
 def label(passage: Passage) -> str | None:
-    return passage.speaker or (f"channel {passage.channel}" if passage.channel else None)
+    """Who says it: the speaker's name, or else the channel's."""
+    if passage.speaker:
+        return passage.speaker
+    return f"channel {passage.channel}" if passage.channel else None
 
 
 def labelled_voices(analysis: Analysis, passages: Sequence[Passage]) -> list[Voice]:
@@ -46,34 +57,37 @@ def labelled_voices(analysis: Analysis, passages: Sequence[Passage]) -> list[Voi
 def words_alone(recording: Recording, passages: Sequence[Passage]) -> Analysis:
     """The selected speaker's words, from a transcript without audio."""
     selection = recording.selection
-    said = [(passage, spoken_words(passage.text)) for passage in passages]
-    everyone = _word_counts(said)
+    words = {passage: spoken_words(passage.text) for passage in passages}
+    everyone = _word_counts(passages, words)
     if selection.spans:
         if not all(passage.span for passage in passages):
             raise InputError(
                 f"{recording.name}: it has no times, so nothing can be selected by time"
             )
-        said = [(p, w) for p, w in said if p.span and within(selection.spans, sum(p.span) / 2)]
+        passages = [p for p in passages if p.span and within(selection.spans, sum(p.span) / 2)]
+    present = _word_counts(passages, words)
 
     listing = ", ".join(
-        f"voice={number} ({quoted(name)}, {count} words)"
-        for number, (name, count) in enumerate(everyone[:20], 1)
+        f"voice={number} ({quoted(speaker.name)}, {speaker.words} words)"
+        for number, speaker in enumerate(everyone[:_MAX_LISTED], 1)
     )
-    present, warnings = _word_counts(said), []
-    if (selection.voice or 1) > max(len(everyone), 1):
+    if selection.voice and selection.voice > max(len(everyone), 1):
         choices = listing or "only one"
         raise InputError(f"{recording.name}: there is no voice {selection.voice}; it has {choices}")
+    chosen, warnings = None, []
     if selection.voice and len(everyone) > 1:
-        said = [(p, w) for p, w in said if label(p) == everyone[selection.voice - 1][0]]
+        chosen = everyone[selection.voice - 1].name
     elif len(present) > 1:
         if not selection.spans:
             raise InputError(
                 f"{recording.name}: it holds the words of {len(present)} speakers; "
                 f"select one of {listing}"
             )
-        said = [(p, w) for p, w in said if label(p) == present[0][0]]
-        warnings.append(others_left_out(present[0][0]))
-    analysis = Analysis.of_words([word for _, words in said for word in words])
+        chosen = present[0].name
+        warnings.append(others_left_out(chosen))
+    if chosen:
+        passages = [passage for passage in passages if label(passage) == chosen]
+    analysis = Analysis.of_words([word for passage in passages for word in words[passage]])
     return replace(analysis, warnings=tuple(warnings))
 
 
@@ -81,9 +95,12 @@ def others_left_out(name: str) -> str:
     return f"the selection holds several speakers' words, and only those of {quoted(name)} count"
 
 
-def _word_counts(said: Sequence[tuple[Passage, Sequence[str]]]) -> list[tuple[str, int]]:
+def _word_counts(
+    passages: Sequence[Passage], words: Mapping[Passage, Sequence[str]]
+) -> list[_WordCount]:
+    """The speakers who say anything, from the most words down."""
     counts: Counter[str] = Counter()
-    for passage, words in said:
-        if words and (name := label(passage)):
-            counts[name] += len(words)
-    return counts.most_common()
+    for passage in passages:
+        if words[passage] and (name := label(passage)):
+            counts[name] += len(words[passage])
+    return [_WordCount(name, count) for name, count in counts.most_common()]
