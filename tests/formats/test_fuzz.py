@@ -36,6 +36,8 @@ def read_kaldi(path):
 SAMPLES = {
     "fisher.txt": (read_transcript, "# a\n1.0 2.0 A: so\n2.0 3.0 B: yes\n"),
     "typed.txt": (read_transcript, "[0:01] Ann: so\nBo  0:09\nyes\n"),
+    "zoom.txt": (read_transcript, "[Ann - A] 09:10:07\nso\n\n[Bo] 9:10:09 AM\nyes\n"),
+    "headed.txt": (read_transcript, "Transcript\nAnn 0:03\nso\nBo 0:09\nyes\n0:11\nno\n"),
     "a.ctm": (read_transcript, "a 1 0.1 0.2 so 1 lex s\nb A 1 1 yes\n"),
     "a.stm": (read_transcript, "a 1 s 0 1 <o> { a / b }\n"),
     "a.vtt": (read_transcript, "WEBVTT\n\n1\n00:01.0 --> 00:02,0\n<v A>so &amp; <i>on</i>\n"),

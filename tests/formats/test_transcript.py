@@ -5,6 +5,7 @@ import pytest
 
 from idiovox.errors import InputError
 from idiovox.formats.transcripts.reading import is_transcript, read_transcript, transcript_beside
+from idiovox.frontend.text.normalisation import spoken_words
 from idiovox.recording import Passage as P
 
 WHISPERX = {
@@ -178,6 +179,26 @@ CASES = {
         ),
         [P("Hi", (0, 1), "S")],
     ),
+    "nobody.vtt": (
+        "WEBVTT\n\n00:01.000 --> 00:02.000\n<v Speaker0> Hi\n\n"
+        "00:02.000 --> 00:03.000\n<v Speaker?> Hm\n",
+        [P("Hi", (1, 2), "Speaker0"), P("Hm", (2, 3))],
+    ),
+    "meet.vtt": (
+        "WEBVTT\n\n00:01.000 --> 00:02.000\n(Ann)\nHi\n-\n\n(Bo)\nHm\n\n"
+        "00:02.000 --> 00:03.000\n(Bo)\nSo\n",
+        [P("Hi", (1, 2), "Ann"), P("Hm", (1, 2), "Bo"), P("So", (2, 3), "Bo")],
+    ),
+    "midnight.srt": (
+        "1\n23:59:50,000 --> 23:59:55,000\nOne\n\n2\n00:00:01,000 --> 00:00:02,000\nTwo\n",
+        [P("One"), P("Two")],
+    ),
+    "undershoot.ctm": (
+        "x A -0.01 0.5 so\nx A 1.5 -0.01 a\nx A 2 1 !SIL\n",
+        [P("so", (0, 0.5), None, 1), P("a", (1.5, 1.5), None, 1)],
+    ),
+    "undershoot.stm": ("x A bo -0.000 1 so\n", [P("so", (0, 1), "bo", 1)]),
+    "htk.lab": ("0 1000000 sil\n1000000 5000000 so\n", [P("so")]),
     "bare.json": ('{"text": "Hi"}', [P("Hi")]),
 }
 
@@ -195,6 +216,7 @@ def test_layouts_as_unix_and_windows_save_them(write, name):
         ("a.ctm", "b 1 0 1 x\nc 1 0 1 y", "several recordings.*'b', 'c'.*'a'"),
         ("a.ctm", "a 1 0 1 x\na 1 0 1", "line 2"),
         ("a.ctm", "a 1 nan 1 x", "'nan' is not a time"),
+        ("a.ctm", "a 1 9 -5 x", "line 1: .*can't be negative"),
         ("a.stm", "a 1 s 5 4 x", "before the start"),
         ("a.txt", "1.0 2.0 A: a\n2.0 3.0 B: b\n3.O 4.0 A: c", "line 3"),
         ("a.txt", "café".encode("cp1252"), "save it as UTF-8"),
@@ -224,3 +246,7 @@ def test_transcript_beside_goes_by_preference(tmp_path, write):
         assert transcript_beside(audio).samefile(path)
     assert is_transcript(Path("A.TEXTGRID"))
     assert not is_transcript(audio)
+
+
+def test_a_pause_label_within_a_line_is_no_word():
+    assert spoken_words("so #SIL# we !SIL left, #1") == ["so", "we", "left", "number", "one"]

@@ -1,12 +1,14 @@
-"""Plain text: as people type it, or with times in front, as Fisher and Switchboard have."""
+"""Plain text: typed, saved from a meeting, or with times in front as in Fisher and Switchboard."""
 
 import re
 from pathlib import Path
 
 from idiovox.errors import InputError
 from idiovox.formats.fields import channel_number, parse_span, quoted
+from idiovox.formats.transcripts.clocks import CLOCK, without_clocks
+from idiovox.formats.transcripts.meetings import find_headings, without_notices
 from idiovox.formats.transcripts.subtitles import TIMING, read_subtitles
-from idiovox.formats.transcripts.turns import CLOCK, NAME, STAMP, take_speaker_labels
+from idiovox.formats.transcripts.turns import take_speaker_labels
 from idiovox.recording import Passage
 from idiovox.runtime.files import numbered_lines, read_text
 
@@ -24,23 +26,33 @@ _TIMED_LAYOUTS = (
     # TIMIT and HTK count in units that the file doesn't state, so their times are dropped.
     r"\d+\s+\d{4,}(?P<text>\s.*)",
 )
-_HEADING = re.compile(rf"({NAME})(?:\s{{2,}}|\t){CLOCK}")  # `Speaker 1  0:03`, on its own line
 _COINAGE = re.compile(r"\{([^{}\s]+)\}")
 
 
 def read_plain(path: Path) -> list[Passage]:
     """One passage a line."""
     text = read_text(path).replace("\xa0", " ").replace("\u202f", " ")
-    lines = [line for line in numbered_lines(text) if not line[1].startswith("# ")]
-    if any(TIMING.fullmatch(line) for _, line in lines[:10]):
+    numbered = [(n, line) for n, line in numbered_lines(text) if not line.startswith("# ")]
+    lines = [line for _, line in numbered]
+    if any(TIMING.fullmatch(line) for line in lines[:10]):
         return read_subtitles(path)
     for layout in map(re.compile, _TIMED_LAYOUTS):
-        if 2 * sum(bool(layout.fullmatch(line)) for _, line in lines) > len(lines):
-            timed = [_timed(line, layout, f"{path}, line {number}") for number, line in lines]
+        if 2 * sum(bool(layout.fullmatch(line)) for line in lines) > len(lines):
+            timed = [_timed(line, layout, f"{path}, line {number}") for number, line in numbered]
             return timed if "side" in layout.groupindex else take_speaker_labels(timed)
-    texts = (STAMP.sub("", line) for _, line in lines)
-    texts = (f"{match[1]}:" if (match := _HEADING.fullmatch(text)) else text for text in texts)
-    return take_speaker_labels([Passage(text) for text in texts if text])
+    spoken = _untimed(without_notices(lines))
+    # Without speakers it is no meeting, and what looked like a notice was said.
+    return spoken if any(passage.speaker for passage in spoken) else _untimed(lines)
+
+
+def _untimed(lines: list[str]) -> list[Passage]:
+    headings = find_headings(lines)
+    texts = without_clocks(lines)
+    kept = [index for index, text in enumerate(texts) if text or index in headings]
+    return take_speaker_labels(
+        [Passage(texts[index]) for index in kept],
+        {place: headings[index] for place, index in enumerate(kept) if index in headings},
+    )
 
 
 def _timed(line: str, layout: re.Pattern[str], where: str) -> Passage:

@@ -2,13 +2,14 @@
 
 import html
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby, pairwise
 from pathlib import Path
 
 from idiovox.errors import InputError
+from idiovox.formats.audio.reading import MAX_HOURS
 from idiovox.formats.fields import parse_span
-from idiovox.formats.transcripts.turns import take_speaker_labels
+from idiovox.formats.transcripts.turns import speaker_named, take_speaker_labels
 from idiovox.recording import Passage, Span
 from idiovox.runtime.files import read_text
 
@@ -17,6 +18,7 @@ _LIKE_TIMING = re.compile(r"-?\d[\d:.,]*+\s*+(?:--+>|[-–—>\s]++\d+:\d+[:.,][
 _UNPADDED = re.compile(r"^\d:\d:\d+\.\d+ -->", re.MULTILINE)
 _NOT_SAID = re.compile(r"NOTE(?:\s|$)|STYLE$|REGION$")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s([^<>]*)>")
+_NAME_LINE = re.compile(r"\((.{0,80})\)")
 _MARKUP = re.compile(r"<[^<>]*>|\{\\[^{}]*\}")
 _WORD_TIME = re.compile(r"<\d+:[\d:.]+>")
 _INSTANT = 0.011  # seconds; YouTube shows each finished line once more, for 0.01
@@ -31,33 +33,41 @@ class _Cue:
 def read_subtitles(path: Path) -> list[Passage]:
     """One passage for each speaker in each cue."""
     text = read_text(path)
-    is_webvtt, is_teams = text.lstrip().startswith("WEBVTT"), bool(_UNPADDED.search(text))
+    is_webvtt = text.lstrip().startswith("WEBVTT")
+    is_teams = bool(_UNPADDED.search(text))
     cues = _cues(text, path, is_teams)
     if not (cues or is_webvtt):
         raise InputError(f"{path}: no subtitles found; expected times such as 00:01.0 --> 00:02.5")
     if is_teams and not is_webvtt and all(len(cue.lines) > 1 for cue in cues):
         for cue in cues:  # its documents put the name on a line of its own
             cue.lines[0] = f"<v {cue.lines[0]}>"
+    _tag_bracketed_names(cues)
     instants = sum(cue.span[1] - cue.span[0] < _INSTANT for cue in cues)
     if _WORD_TIME.search(text) or 4 * instants > len(cues):
         _drop_rolled_lines(cues)
-    passages = [passage for cue in _join_highlights(cues) for passage in _passages(cue)]
-    if not any(passage.speaker for passage in passages):
-        passages = take_speaker_labels(passages)
-    runs = groupby(passages, lambda passage: (passage.span, passage.speaker))
-    return [Passage(" ".join(line.text for line in lines).strip(), *key) for key, lines in runs]
+    lines = [passage for cue in _join_highlights(cues) for passage in _passages(cue)]
+    if not any(line.speaker for line in lines):
+        lines = take_speaker_labels(lines)
+    passages = [
+        Passage(" ".join(line.text for line in run).strip(), span, speaker)
+        for (span, speaker), run in groupby(lines, lambda line: (line.span, line.speaker))
+    ]
+    # No recording is this long, so these are times of day, or a broadcaster's time code.
+    if cues and cues[0].span[0] >= MAX_HOURS * 3600:
+        return [replace(passage, span=None) for passage in passages]
+    return passages
 
 
 def _cues(text: str, path: Path, is_teams: bool) -> list[_Cue]:
     """Text runs on to the next times, past blank lines, which many converters leave in a cue."""
-    lines = ["", "", *map(str.strip, text.split("\n"))]
+    lines = [line.strip() for line in text.split("\n")]
     is_numbered = next(filter(None, lines), "").isdigit()
     cues: list[_Cue] = []
     said: list[str] = []
     is_note = False
-    for number, line in enumerate(lines[2:], 1):
-        before = lines[number]
-        is_second = before and not lines[number - 1]  # of the lines since a blank one
+    before = two_before = ""
+    for number, line in enumerate(lines, 1):
+        is_second = before and not two_before  # of the lines since a blank one
         if _LIKE_TIMING.match(line):
             is_counter = said and said[-1].isdigit() and (is_numbered or before)
             if is_counter or (said and is_second and not is_note):
@@ -67,9 +77,11 @@ def _cues(text: str, path: Path, is_teams: bool) -> list[_Cue]:
         elif line and is_numbered and is_second and before.isdigit():
             raise InputError(f"{path}, line {number}: this subtitle has a number but no times")
         elif line:
-            is_note = is_note if before else not is_numbered and bool(_NOT_SAID.match(line))
+            if not before:
+                is_note = not is_numbered and bool(_NOT_SAID.match(line))
             if not is_note:
                 said.append(line)
+        two_before, before = before, line
     return cues
 
 
@@ -81,6 +93,19 @@ def _span(line: str, where: str, is_teams: bool) -> Span:
     if is_teams:  # it pads nothing, not even milliseconds: 0:0:2.90 is 2.09 s
         start, end = (re.sub(r"(?<=\.)\d+", lambda ms: ms[0].zfill(3), t) for t in (start, end))
     return parse_span(start, end, where)
+
+
+def _tag_bracketed_names(cues: list[_Cue]) -> None:
+    """Meet's captions put `(Name)` on a line above the speech, where a film's put `(laughs)`."""
+    named = [cue for cue in cues if len(cue.lines) > 1 and _NAME_LINE.fullmatch(cue.lines[0])]
+    if len(named) < max(2, 0.9 * len(cues)):
+        return
+    for cue in cues:
+        for index, line in enumerate(cue.lines):
+            if match := _NAME_LINE.fullmatch(line):
+                cue.lines[index] = f"<v {match[1]}>"
+            elif line == "-":  # between two speakers
+                cue.lines[index] = ""
 
 
 def _drop_rolled_lines(cues: list[_Cue]) -> None:
@@ -117,7 +142,7 @@ def _passages(cue: _Cue) -> list[Passage]:
     for line in cue.lines:
         for index, part in enumerate(_VOICE.split(line)):
             if index % 2:
-                speaker = html.unescape(part).strip() or None
+                speaker = speaker_named(html.unescape(part))
             elif words := _words(part):
                 passages.append(Passage(words, cue.span, speaker))
     return passages

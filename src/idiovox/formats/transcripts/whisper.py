@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from idiovox.errors import InputError
+from idiovox.formats.transcripts.turns import speaker_named
 from idiovox.recording import Passage, Span
 from idiovox.runtime.files import read_text
 
@@ -69,7 +70,7 @@ def _from_transformers(chunk: dict[str, Any]) -> Passage:
 
 
 def _name(speaker: object) -> str | None:
-    return None if speaker in (None, "?") else str(speaker)
+    return None if speaker is None else speaker_named(str(speaker))
 
 
 def _span(start: float | None, end: float | None) -> Span | None:
