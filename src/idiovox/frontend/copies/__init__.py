@@ -1,7 +1,7 @@
 """Telling when two sides hold the same stretch of speech, which says nothing of the speaker.
 
-Landmarks propose where and at what tempo one might repeat the other. The grain of the spectrum
-then decides, since a practised speaker can repeat a rhythm, but not the grain.
+Landmarks propose where and at what tempo one might repeat the other. The melody and the grain of
+the spectrum then decide, since a practised speaker can repeat a rhythm, but not both of those.
 """
 
 from idiovox.frontend.copies.fingerprint import Fingerprint, fingerprint_speech

@@ -13,7 +13,7 @@ from idiovox.frontend.acoustic.spectrum import BAND_MELS, to_mel, triangles
 from idiovox.runtime.stored import stored
 
 TELEPHONE_BAND = (300.0, 3400.0)
-GAP = 2 * FRAME_RATE  # left blank after each recording, so that no match runs on into the next
+GAP = 2 * FRAME_RATE  # left blank around each recording, so that no match runs on into the next
 
 WIDE_BANDS = 8
 COMPRESSION = 0.3  # of power: loud sounds, which outlast noise, count for more than in a logarithm
@@ -21,9 +21,12 @@ ONSET_REACH = 4  # frames on each side, over which a rise is measured and must b
 MIN_RISE = 0.02  # of the loudness, in a frame
 SHAPE_REACH = 24  # frames on each side of a landmark
 SHAPE_BITS = 64
+SHAPE_RATES = 13  # of ripple in time, from 1 to 13 Hz, for each ripple across the bands
 
 GRAIN_BITS = 32
-GRAIN_SMOOTHING = 1.5  # bands; what is smoother than this belongs to the phone, not to the grain
+GRAIN_BAND = (350.0, 2400.0)  # what the harshest codecs keep best
+GRAIN_OCTAVES = float(np.log2(GRAIN_BAND[1] / GRAIN_BAND[0])) / (GRAIN_BITS - 1)  # between bits
+PITCH_CLASSES = 255  # in an octave. They count from 1, and 0 is unvoiced
 LOUD_REACH = 25  # frames on each side, whose mean loudness a frame is held against
 MIN_LOUDNESS = 0.8  # of that mean
 
@@ -31,12 +34,13 @@ MIN_LOUDNESS = 0.8  # of that mean
 @stored("fingerprint")
 @dataclass(frozen=True, eq=False)
 class Fingerprint:
-    """One side's recordings, end to end. It holds signs of changes: no level, spectrum or pitch."""
+    """One side's recordings, end to end. It holds no level or spectrum to make speech from."""
 
     landmarks: np.ndarray  # (landmarks,) int32, the frames at which loudness rises most steeply
     shapes: np.ndarray  # (landmarks,) uint64, the coarse spectrogram around each
     loud: np.ndarray  # uint8, a bit for each frame: whether it is loud speech
     grain: np.ndarray  # (loud frames,) uint32, a bit for each narrow band
+    melody: np.ndarray  # (loud frames,) uint8, the pitch class, which an octave error leaves right
     texts: np.ndarray  # uint64, a checksum of each transcript that came without audio
 
     @cached_property
@@ -44,19 +48,19 @@ class Fingerprint:
         """A place in an order of all fingerprints, which depends on their contents alone."""
         return len(self.landmarks), hashlib.sha256(self.shapes.tobytes()).digest()
 
-    def grain_by_frame(self) -> np.ndarray:
-        """0 where there is no loud speech."""
+    def by_frame(self, values: np.ndarray) -> np.ndarray:
+        """Spread the grain or the melody over all frames, with 0 where there is no loud speech."""
         loud = np.unpackbits(self.loud).view(bool)
-        grain = np.zeros(len(loud), np.uint32)
-        grain[loud] = self.grain
-        return grain
+        spread = np.zeros(len(loud), values.dtype)
+        spread[loud] = values
+        return spread
 
 
 def fingerprint_speech(analyses: Sequence[Analysis]) -> Fingerprint:
     """The fingerprint of one side's recordings. Only frames inside phones count."""
     landmarks, shapes = [np.zeros(0, np.int32)], [np.zeros(0, np.uint64)]
-    loud, grain = [np.zeros(0, bool)], [np.zeros(0, np.uint32)]
-    start = 0
+    loud, grain, melody = [np.zeros(GAP, bool)], [np.zeros(0, np.uint32)], [np.zeros(0, np.uint8)]
+    start = GAP
     for analysis in (each for each in analyses if len(each.phones)):
         speech = np.zeros(len(analysis.spectrum), bool)
         speech[analysis.speech_frames] = True
@@ -69,6 +73,7 @@ def fingerprint_speech(analyses: Sequence[Analysis]) -> Fingerprint:
         shapes.append(_shapes(envelopes, onsets))
         loud.append(np.pad(is_loud, (0, GAP)))
         grain.append(_grain(spectrum, np.flatnonzero(is_loud)))
+        melody.append(_pitch_classes(analysis.pitch[is_loud]))
         start += len(speech) + GAP
     texts = [_checksum(each.words) for each in analyses if len(each.words) and not each.has_audio]
     return Fingerprint(
@@ -76,6 +81,7 @@ def fingerprint_speech(analyses: Sequence[Analysis]) -> Fingerprint:
         np.concatenate(shapes),
         np.packbits(np.concatenate(loud)),
         np.concatenate(grain),
+        np.concatenate(melody),
         np.array(texts, np.uint64),
     )
 
@@ -112,6 +118,11 @@ def _grain(spectrum: np.ndarray, frames: np.ndarray) -> np.ndarray:
     return _signs(2 * now - before - after, "<u4")
 
 
+def _pitch_classes(pitch: np.ndarray) -> np.ndarray:
+    steps = np.rint(np.log2(pitch.clip(1)) * PITCH_CLASSES)
+    return np.where(pitch > 0, 1 + steps % PITCH_CLASSES, 0).astype(np.uint8)
+
+
 def _signs(values: np.ndarray, dtype: str) -> np.ndarray:
     return np.packbits(values > 0, bitorder="little").view(dtype)
 
@@ -122,7 +133,8 @@ def _cosines(length: int, orders: np.ndarray) -> np.ndarray:
 
 def _ripples() -> np.ndarray:
     """(bands × frames, SHAPE_BITS) tapered cosines, in time and across the wide bands."""
-    across, along = np.divmod(np.arange(SHAPE_BITS), 13)
+    rows, along = np.divmod(np.arange(SHAPE_BITS), SHAPE_RATES)
+    across = (rows + 1) % (rows.max() + 1)  # the flat one last: it is much the same at every onset
     in_time = _cosines(len(_TAPER), along + 1) * _TAPER[:, None]
     ripples = _cosines(WIDE_BANDS, across)[:, None] * in_time
     return ripples.reshape(-1, SHAPE_BITS).astype(np.float32)
@@ -130,13 +142,13 @@ def _ripples() -> np.ndarray:
 
 def _grain_filters() -> np.ndarray:
     """(bands, GRAIN_BITS) evenly spaced in octaves, so that a change of pitch shifts the bits."""
-    centres = to_mel(np.geomspace(*TELEPHONE_BAND, GRAIN_BITS))
+    centres = to_mel(np.geomspace(*GRAIN_BAND, GRAIN_BITS))
     spacing = BAND_MELS[1] - BAND_MELS[0]
     widths = np.maximum(np.gradient(centres), spacing)
     distances = (BAND_MELS[_USED_BANDS, None] - centres) / widths
-    narrow = np.maximum(1 - np.abs(distances), 0)
-    broad = np.exp(-0.5 * (distances / GRAIN_SMOOTHING) ** 2)
-    return (narrow / narrow.sum(axis=0) - broad / broad.sum(axis=0)).astype(np.float32)
+    below, band, above = (np.maximum(1 - np.abs(distances - step), 0) for step in (-1, 0, 1))
+    curvature = 2 * band / band.sum(axis=0) - below / below.sum(axis=0) - above / above.sum(axis=0)
+    return curvature.astype(np.float32)
 
 
 _USED_BANDS = slice(*np.searchsorted(BAND_MELS, to_mel(np.array([250, 3600]))))

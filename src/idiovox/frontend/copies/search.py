@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from idiovox.analysis import FRAME_RATE, Analysis
-from idiovox.frontend.copies.fingerprint import Fingerprint, fingerprint_speech
+from idiovox.analysis import Analysis
+from idiovox.frontend.copies.fingerprint import GAP, Fingerprint, fingerprint_speech
 from idiovox.frontend.copies.matching import Timeline, index_shapes, repeated_frames, share_speech
 from idiovox.recording import Span
 from idiovox.spans import union
@@ -47,13 +47,12 @@ def shared_spans(a: Analysis, b: Analysis) -> tuple[Span, ...]:
     source, repeat = fingerprint_speech([a]), fingerprint_speech([b])
     timeline = _timeline([repeat, source])
     frames = repeated_frames(timeline, index_shapes(timeline, 1), 0, np.iinfo(np.int64).max)
-    times = b.seconds(np.array(frames).reshape(-1, 2)).tolist()
-    end = (b.first_frame + len(b.spectrum)) / FRAME_RATE
-    return union((max(first - MARGIN, 0), min(last + MARGIN, end)) for first, last in times)
+    times = b.seconds(np.array(frames).reshape(-1, 2) - GAP).tolist()
+    return union((max(first - MARGIN, 0), last + MARGIN) for first, last in times)
 
 
 def _timeline(fingerprints: Sequence[Fingerprint]) -> Timeline:
-    grains = [each.grain_by_frame() for each in fingerprints]
+    grains = [each.by_frame(each.grain) for each in fingerprints]
     starts = np.cumsum([0, *map(len, grains)])
     landmarks = [each.landmarks.astype(np.int64) + starts[n] for n, each in enumerate(fingerprints)]
     return Timeline(
@@ -61,4 +60,5 @@ def _timeline(fingerprints: Sequence[Fingerprint]) -> Timeline:
         np.concatenate(landmarks),
         np.concatenate([each.shapes for each in fingerprints]),
         np.concatenate(grains),
+        np.concatenate([each.by_frame(each.melody) for each in fingerprints]),
     )
