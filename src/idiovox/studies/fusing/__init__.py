@@ -1,0 +1,1 @@
+"""Fusing and calibrating the score files of any systems."""
