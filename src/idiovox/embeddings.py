@@ -36,10 +36,36 @@ def embedders_for(recipe: Recipe, folder: Path, entries: Sequence[Entry]) -> tup
 def with_embeddings(
     model: ModelLike, file: PathLike, *recordings: PathLike, system: str | None = None
 ) -> Model:
-    """The model, with the ready-made embeddings in `file` of these corpora or audio files.
+    """Connect a model to the files of the speaker embedding that it was trained with.
 
-    If its embedding is an ONNX network, `file` is where that network lies now.
-    `system` chooses among several embeddings.
+    Parameters
+    ----------
+    model
+        A `Model` or a model's path.
+    file
+        Ready-made embeddings, keyed by id or by file stem. If the model's embedding is an ONNX
+        network, it is where that network lies now.
+    *recordings
+        The corpora or audio files to which the ready-made embeddings belong. One that `file` lacks
+        is logged as a warning, and that system abstains on it.
+    system
+        The name of the embedding system, if the model has several.
+
+    Returns
+    -------
+    Model
+        A new model. The one given is unchanged.
+
+    Raises
+    ------
+    InputError
+        If the model has no such system, the network or the vectors' length is not that of
+        training, or no key matches a recording.
+
+    Examples
+    --------
+    >>> model = with_embeddings("mine.safetensors", "vectors.npz", "a.wav", "b.wav")
+    >>> evidence = idiovox.compare("a.wav", "b.wav", model=model)
     """
     loaded, path = as_model(model), Path(file)
     known = _embeddings(loaded.recipe)

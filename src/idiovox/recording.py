@@ -29,26 +29,68 @@ TranscriptChoice = Path | tuple[Passage, ...] | Literal["auto", "recognise", "no
 
 @dataclass(frozen=True)
 class Selection:
-    """The part of a recording that holds the speaker. The default is all of it."""
+    """The part of a recording that holds the speaker. The default is all of it.
 
-    channel: int | None = None  # from 1
-    spans: tuple[Span, ...] | None = None  # sorted and apart; an end may be infinite
-    voice: int | None = None  # from 1, among the voices that we find
-    description: str = field(default="", compare=False)  # as the user wrote it
+    Whatever is given must all hold.
+
+    Attributes
+    ----------
+    channel
+        Counted from 1.
+    spans
+        (start, end) pairs in seconds, sorted and apart. An end may be infinite.
+    voice
+        Counted from 1, among the voices found in the whole recording; 1 speaks most.
+    description
+        The selection as the user wrote it, for messages and reports.
+
+    Examples
+    --------
+    >>> Selection(channel=2, spans=((12.0, 40.0), (55.0, 80.0)))
+    """
+
+    channel: int | None = None
+    spans: tuple[Span, ...] | None = None
+    voice: int | None = None
+    description: str = field(default="", compare=False)
 
 
 @dataclass(frozen=True, eq=False)
 class Recording:
-    """An audio file, a transcript alone, or samples in memory with their rate."""
+    """An audio file, a transcript alone, or samples in memory with their rate.
+
+    Nothing is read or checked until it is analysed, which raises `InputError` if it can't be used.
+
+    Attributes
+    ----------
+    path
+        Of the audio, or of a transcript alone. None for samples in memory.
+    samples : (samples,) or (samples, channels), float or integer
+        In place of `path`.
+    sample_rate
+        Of `samples`, in Hz.
+    transcript
+        A `Path`, `"recognise"` or `"none"`. `"auto"` takes the transcript of the same name beside
+        the audio, or else recognises the speech.
+    selection
+        The part that holds the speaker.
+
+    Examples
+    --------
+    >>> call = Recording(Path("call.wav"), selection=Selection(channel=2))
+    >>> clip = Recording(samples=samples, sample_rate=8000, transcript="none")
+    >>> evidence = idiovox.Model.load().compare([call], [clip])
+    """
 
     path: Path | None = None
-    samples: np.ndarray | None = None  # (samples,) or (samples, channels)
+    samples: np.ndarray | None = None
     sample_rate: int | None = None
     transcript: TranscriptChoice = "auto"
     selection: Selection = Selection()
 
     @property
     def name(self) -> str:
+        """What messages call it."""
         return str(self.path) if self.path else "the array"
 
 

@@ -28,8 +28,40 @@ def adapt(
 ) -> Model:
     """Re-centre and re-normalise a model on a corpus; with labels, calibrate it again too.
 
-    `population` describes the speakers, and is quoted with every result. `on_note` is told of
-    whatever limits the outcome.
+    Parameters
+    ----------
+    corpus
+        A manifest, a Kaldi data directory or a folder, with audio of at least 15 speakers. An
+        unlabelled recording counts as a speaker. Calibrating needs 12 labelled speakers with two
+        sessions or more. Of a large corpus, 1,600 recordings are used.
+    model
+        A `Model`, a model's path, or None for the shipped one.
+    population
+        Who the speakers are. It is quoted with every result; by default, a count and the corpus.
+    transcript
+        `"recognise"` or `"none"`. By default, each recording's own, or else recognition.
+    jobs
+        How many processes to use; by default, one for each core.
+    on_error
+        Called with the `InputError` of each recording that can't be used, which is left out.
+        Without it, that error is raised.
+    on_note
+        Called with each sentence about what limits the outcome, such as an unchanged calibration.
+
+    Returns
+    -------
+    Model
+        A new model, not yet saved. The one given is unchanged.
+
+    Raises
+    ------
+    InputError
+        If the corpus or the model can't be read, or there are too few speakers.
+
+    Examples
+    --------
+    >>> model = idiovox.adapt("calls.csv", population="our callers", on_note=print)
+    >>> model.save("calls.safetensors")
     """
     base = as_model(model)
     entries = [with_librispeech_labels(entry) for entry in as_entries(corpus, transcript)]

@@ -31,10 +31,52 @@ def audit(
     jobs: int | None = None,
     on_error: OnError = None,
 ) -> Audit:
-    """Attack an anonymised corpus that has the same ids as the original.
+    """Attack an anonymised corpus, to measure how linkable its speakers still are.
 
-    `enrolment` and `attacker` are each an original corpus and its anonymised copy. Without
-    `attacker`, adapting is cross-validated over speakers. `report` is an HTML file to write.
+    The attacks use unshrunk and unbounded ratios, since caution would flatter the anonymiser.
+
+    Parameters
+    ----------
+    original
+        A manifest, a Kaldi data directory or a folder, in which each recording has a speaker.
+    anonymised
+        Its anonymised copy, with the same ids.
+    enrolment
+        An original corpus and its copy, to enrol from. By default, the audited recordings are
+        compared with each other.
+    attacker
+        An original corpus and its copy, of other speakers, on which the attacker adapts. By
+        default, adapting is cross-validated over the audited speakers, which needs 23 of them.
+    trials
+        A trial list, or several, in place of the trials that the audit would draw.
+    adapt
+        Whether the attacker also adapts the model to the anonymiser.
+    report
+        An HTML file to write.
+    model
+        A `Model`, a model's path, or None for the shipped one.
+    transcript
+        `"recognise"` or `"none"`. By default, each recording's own, or else recognition.
+    jobs
+        How many processes to use; by default, one for each core.
+    on_error
+        Called with the `InputError` of each recording that can't be used, whose trials abstain.
+        Without it, that error is raised.
+
+    Returns
+    -------
+    Audit
+
+    Raises
+    ------
+    InputError
+        If a corpus or list can't be read, the corpora share no id, or there are fewer than 5
+        target or 5 impostor trials.
+
+    Examples
+    --------
+    >>> result = idiovox.audit("original", "anonymised", report="audit.html")
+    >>> print(result.verdict, result.summary)
     """
     choice = as_transcript(transcript) if transcript else None
     require_no_file(transcript or None)

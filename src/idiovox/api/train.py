@@ -27,9 +27,42 @@ def train(
     jobs: int | None = None,
     on_error: OnError = None,
 ) -> Model:
-    """Train and calibrate a model, with the shipped aligner. One label is one speaker throughout.
+    """Train and calibrate a model, with the shipped aligner.
 
-    `population` describes the speakers, and is quoted with every result.
+    Parameters
+    ----------
+    corpora
+        A manifest, a Kaldi data directory or a folder, or a list of them. Each recording needs a
+        speaker and a session, and one label is one speaker throughout. Calibrating needs at least
+        4 speakers with two sessions or more.
+    recipe
+        `"default"`, `"paper"` or a TOML file. A system that the corpus is too small for is left
+        out, so compare the model's `systems` with its `recipe.systems`.
+    transcript
+        `"recognise"` or `"none"`. By default, each recording's own, or else recognition.
+    population
+        Who the speakers are. It is quoted with every result; by default, a count and the corpus.
+    jobs
+        How many processes to use; by default, one for each core.
+    on_error
+        Called with the `InputError` of each recording that can't be used, which is left out.
+        Without it, that error is raised.
+
+    Returns
+    -------
+    Model
+        Not yet saved. Its `validation` holds the ratios of trials among held-out speakers.
+
+    Raises
+    ------
+    InputError
+        If a corpus or the recipe can't be read, a label is missing, or there is too little to
+        learn from.
+
+    Examples
+    --------
+    >>> model = idiovox.train("corpus.csv", recipe="paper", on_error=print)
+    >>> model.save("paper.safetensors")
     """
     paths = [
         Path(each) for each in ([corpora] if isinstance(corpora, str | os.PathLike) else corpora)
