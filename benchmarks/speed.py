@@ -64,11 +64,11 @@ def rows_of(path: Path) -> list[dict[str, str]]:
         return list(csv.DictReader(file))
 
 
-def word_errors(reference: list[str], heard: list[str]) -> int:
-    row = list(range(len(heard) + 1))
+def word_errors(reference: list[str], recognised: list[str]) -> int:
+    row = list(range(len(recognised) + 1))
     for count, word in enumerate(reference, 1):
         above, row = row, [count]
-        for index, other in enumerate(heard):
+        for index, other in enumerate(recognised):
             row.append(min(row[-1] + 1, above[index + 1] + 1, above[index] + (word != other)))
     return row[-1]
 

@@ -99,8 +99,8 @@ def write_lists(count: int, paths: Sequence[Path]) -> None:
     others = rng.choice(speakers * (speakers - 1) * each**2, count - len(own), False)
     first = np.r_[own // each**2, others // each**2 % speakers]
     step = np.r_[0 * own, 1 + others // each**2 // speakers]
-    takes = np.divmod(np.r_[own, others] % each**2, each)
-    ids = first, takes[0], (first + step) % speakers, each + takes[1]
+    recordings = np.divmod(np.r_[own, others] % each**2, each)
+    ids = first, recordings[0], (first + step) % speakers, each + recordings[1]
     order = np.lexsort(ids[::-1])
     ids, is_target = np.column_stack(ids)[order], (step == 0)[order]
     with paths[0].open("w") as file:

@@ -62,9 +62,9 @@ def take_turns(
     return Recording(None, np.concatenate(pieces), SAMPLE_RATE, tuple(text)), np.concatenate(owners)
 
 
-def purities(heard: Diarisation, owners: np.ndarray) -> list[float]:
+def purities(diarisation: Diarisation, owners: np.ndarray) -> list[float]:
     """For each voice found, the share of its speech that is one person's."""
-    selected = (heard.analysis.crop(voice.spans) for voice in heard.voices)
+    selected = (diarisation.analysis.crop(voice.spans) for voice in diarisation.voices)
     frames = [owners[each.first_frame + each.speech_frames] for each in selected]
     return [np.bincount(each).max() / len(each) for each in frames if len(each)]
 
@@ -73,9 +73,9 @@ def _recording(row: Row) -> Recording:
     return Recording(Path(row["path"]), transcript=as_transcript(row.get("transcript", "auto")))
 
 
-def _alarms(model: Model, heard: Diarisation) -> tuple[bool, bool]:
-    refused = model.holds_several(heard)
-    return refused, not refused and hears_others(heard.source.segmentation)
+def _alarms(model: Model, diarisation: Diarisation) -> tuple[bool, bool]:
+    refused = model.holds_several(diarisation)
+    return refused, not refused and hears_others(diarisation.source.segmentation)
 
 
 def lone_readers(model: Model, rows: Sequence[Row]) -> None:
@@ -103,11 +103,11 @@ def two_readers(model: Model, rows: Sequence[Row], name: str, count: int) -> Non
     for index in rng.choice(len(pairs), count, replace=False):
         readers = [_recording(row) for row in pairs[index]]
         mixture, owners = take_turns(front_end, readers, turn_lengths(rng))
-        heard, start = front_end.hear(mixture), time.process_time()
-        cluster_phones(heard.analysis, heard.source.segmentation)
+        diarisation, start = front_end.hear(mixture), time.process_time()
+        cluster_phones(diarisation.analysis, diarisation.source.segmentation)
         cost.append((time.process_time() - start) * FRAME_RATE / len(owners))
-        if model.holds_several(heard):
-            found.append((len(heard.voices), *purities(heard, owners)[:2]))
+        if model.holds_several(diarisation):
+            found.append((len(diarisation.voices), *purities(diarisation, owners)[:2]))
     voices, first, second = np.reshape(found, (-1, 3)).T
     print(
         f"| {name} | {len(found)} of {count} | {np.sum(voices == 2)} "

@@ -27,17 +27,17 @@ def made_up(name):
     """A file is named SPEAKER-SESSION-UTTERANCE, in a folder named after its treatment."""
     treatment, stem = Path(name).parent.name, Path(name).stem
     speaker, session, utterance = map(int, stem.split("-"))
-    take = 1000 * session + utterance
+    recording = 1000 * session + utterance
     if treatment == "broken" and utterance == 0 == session:
         raise InputError(f"{name}: no such file")
     if treatment == "replaced":  # every utterance by another stranger
-        speaker = 1000 * speaker + take
-    analysis = synthetic_analysis(speaker, take, 1 if treatment == "clipped" else SECONDS)
+        speaker = 1000 * speaker + recording
+    analysis = synthetic_analysis(speaker, recording, 1 if treatment == "clipped" else SECONDS)
     if treatment == "channel":  # the same for everyone
         tint = np.random.default_rng(0).normal(0, 0.6, analysis.articulation.shape[1])
         return replace(analysis, articulation=(analysis.articulation + tint).astype(np.float16))
     if treatment == "repitched":
-        level = np.random.default_rng([speaker, take]).uniform(90, 260)
+        level = np.random.default_rng([speaker, recording]).uniform(90, 260)
         ratio = level / np.median(analysis.pitch[analysis.pitch > 0])
         return replace(analysis, pitch=(analysis.pitch * ratio).astype(np.float32))
     return analysis

@@ -39,7 +39,7 @@ def cached(model, clip, tmp_path, monkeypatch):
 def test_a_second_run_analyses_nothing(model, clip, cached, monkeypatch):
     for module, name in [
         (source, "to_sample_rate"),
-        (source, "detect_talkers"),
+        (source, "segmentation_labels"),
         (source, "spectrum_and_energy"),
         (align, "align"),
         (clustering, "cluster_phones"),

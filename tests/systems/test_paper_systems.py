@@ -140,16 +140,16 @@ def test_word_grams_on_a_worked_example():
         ConversationSide(lambda text=text: Analysis.of_words(text.split()), speaker, speaker, 0, 3)
         for speaker, text in texts.items()
     ]
-    settings, heard = (
+    settings, analysis = (
         WordGramSettings(least_words=1),
         Analysis.of_words(["you", "know", "oh", "you"]),
     )
     features = settings.fit(sides)
     assert features.grams == ("know", "you", "know you", "you know")
-    assert features.vector(features.statistics(heard)).tolist() == [0.25, 0.5, 0, 0.25]
+    assert features.vector(features.statistics(analysis)).tolist() == [0.25, 0.5, 0, 0.25]
     assert features.statistics(Analysis.of_words(["unheard"])) is None
 
     features = replace(settings, min_speakers=2, root=True, rarity=1).fit(sides)
     assert features.grams == ("know", "you", "know you")
     expected = np.sqrt([0.25, 0.5, 0]) * 7 / 3
-    assert features.vector(features.statistics(heard)) == pytest.approx(expected)
+    assert features.vector(features.statistics(analysis)) == pytest.approx(expected)

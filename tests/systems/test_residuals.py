@@ -50,7 +50,7 @@ def test_a_habit_shows_in_its_own_phone_and_the_context_does_not():
     assert with_habit.max() > 5 * without.max()
 
 
-def test_the_ceiling_foretells_the_score_of_more_of_one_session():
+def test_the_split_half_self_score_foretells_the_score_of_more_of_one_session():
     system = CosineSettings(PhoneResidualSettings()).fit(synthetic_sides(30, 2, 20))
     found = []
     for speaker in range(100, 110):
@@ -60,6 +60,5 @@ def test_the_ceiling_foretells_the_score_of_more_of_one_session():
         )
     self_score, score = np.mean(found, axis=0)
     assert self_score == pytest.approx(score, rel=0.1)
-    assert np.isnan(
-        OutOfDomain(*first["out_of_domain"]).typicality
-    )  # residuals have no typical direction
+    # Residuals have no typical direction.
+    assert np.isnan(OutOfDomain(*first["out_of_domain"]).typicality)

@@ -6,7 +6,7 @@ They describe a speaker in familiar units. No score depends on them.
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -47,8 +47,9 @@ def measure_habits(analyses: Sequence[Analysis]) -> dict[str, float]:
     """
     found = defaultdict(list)
     for analysis in analyses:
-        for name, values in _tokens(analysis) if len(analysis.phones) else ():
-            found[name].append(values)
+        if len(analysis.phones):
+            for name, values in _tokens(analysis):
+                found[name].append(values)
     joined = {name: np.concatenate(parts).astype(float) for name, parts in found.items()}
     tokens = {name: values for name, values in joined.items() if len(values) >= MIN_TOKENS}
     habits = {name: each.mean() for name, each in tokens.items() if name.startswith("length of")}
@@ -85,12 +86,12 @@ def _tokens(analysis: Analysis) -> Iterator[tuple[str, np.ndarray]]:
     for name, members in PHONE_CLASSES.items():
         chosen = np.isin(analysis.phones, [PHONE_INDEX[phone] for phone in members])
         yield f"length of {name}", lengths[chosen]
-    levels = analysis.energy[(analysis.bounds[is_vowel, 0] + analysis.bounds[is_vowel, 3]) // 2]
+    levels = analysis.energy[analysis.phone_bounds[is_vowel].sum(axis=1) // 2]
     yield "vowel levels", levels - np.median(levels) if len(levels) else levels
 
     syllables = syllabify(analysis)
     yield "syllables", np.diff(syllables.frames).ravel() * frame
-    is_final, nuclei = syllables.pause_after >= SHORTEST_PAUSE, syllables.phones[:, 1]
+    is_final, nuclei = syllables.pause_after >= SHORTEST_PAUSE, syllables.nuclei
     yield "pauses", syllables.pause_after[is_final] * frame
     yield "final vowels", lengths[nuclei[is_final]]
     yield "other vowels", lengths[nuclei[~is_final & ~syllables.ends_turn]]
@@ -104,11 +105,15 @@ def _tokens(analysis: Analysis) -> Iterator[tuple[str, np.ndarray]]:
     yield "contrasts", contrasts[np.diff(stretches) == 0]
 
 
-def count_phrases(analyses: Sequence[Analysis]) -> tuple[Counter[str], int]:
-    """How often each run of up to three words occurs, and the number of words."""
+class PhraseCounts(NamedTuple):
+    counts: Counter[str]  # of each run of up to three words
+    words: int
+
+
+def count_phrases(analyses: Sequence[Analysis]) -> PhraseCounts:
     texts = [analysis.words.tolist() for analysis in analyses]
     counts = Counter(gram for words in texts for gram in word_grams(words, PHRASE_ORDERS))
-    return counts, sum(map(len, texts))
+    return PhraseCounts(counts, sum(map(len, texts)))
 
 
 @stored("habit-population")
@@ -126,15 +131,14 @@ class HabitPopulation:
     def fit(cls, spoken: Sequence[ConversationSide], written: Sequence[ConversationSide]) -> Self:
         """Habits of words come from `written`, if there are any."""
         values, texts = defaultdict(list), []
-        groups = [_by_speaker(spoken), _by_speaker(written)]
-        for group in groups:
-            is_wordy = group is groups[bool(written)]
+        speakers, writers = _by_speaker(spoken), _by_speaker(written)
+        for group, is_wordy in (speakers, not written), (writers, True):
             for sides in group:
                 analyses = [side.load() for side in sides]
                 for name, value in measure_habits(analyses).items():
                     if is_wordy or name != "fillers":
                         values[name].append(value)
-                if is_wordy and (text := count_phrases(analyses))[1] >= MIN_WORDS:
+                if is_wordy and (text := count_phrases(analyses)).words >= MIN_WORDS:
                     texts.append(text)
         users = Counter(gram for counts, _ in texts for gram in counts)
         shared = [gram for gram, count in users.items() if count >= max(3, len(texts) / 4)]
@@ -144,11 +148,11 @@ class HabitPopulation:
             for gram in phrases
         ]
         return cls(
-            {name: np.percentile(each, PERCENTILES) for name, each in values.items()},
-            tuple(phrases),
-            np.array(rates, np.float32).reshape(-1, len(PERCENTILES)),
-            len(groups[0]),
-            len(texts),
+            measures={name: np.percentile(each, PERCENTILES) for name, each in values.items()},
+            phrases=tuple(phrases),
+            phrase_rates=np.array(rates, np.float32).reshape(-1, len(PERCENTILES)),
+            speakers=len(speakers),
+            writers=len(texts),
         )
 
 

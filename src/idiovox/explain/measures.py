@@ -53,8 +53,9 @@ class Measure:
     population: np.ndarray | None  # at PERCENTILES
 
     def spell(self, value: float | None) -> str:
-        _, unit, decimals, _ = self.wording
-        return "not measured" if value is None else f"{value:.{decimals}f}{unit}"
+        if value is None:
+            return "not measured"
+        return f"{value:.{self.wording.decimals}f}{self.wording.unit}"
 
     @property
     def usual(self) -> str:
@@ -117,8 +118,11 @@ class Measures:
         """Everyday phrases that either side says most surprisingly often."""
         surprise: dict[str, float] = {}
         for counts, words in self._texts:
-            for phrase, rates in self._phrases.items() if words >= MIN_WORDS else ():
-                expected = rates[USUAL[1]] * words / 1000
+            if words < MIN_WORDS:
+                continue
+            for phrase, rates in self._phrases.items():
+                _, high_rate = rates[USUAL]
+                expected = high_rate * words / 1000
                 if counts[phrase] >= MIN_USES and counts[phrase] > expected:
                     excess = (counts[phrase] - expected) / np.sqrt(expected + 1)
                     surprise[phrase] = surprise.get(phrase, 0) + excess

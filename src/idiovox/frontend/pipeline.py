@@ -14,6 +14,7 @@ from idiovox.formats.transcripts.reading import is_transcript, read_transcript, 
 from idiovox.formats.transcripts.textgrid import ManualWord, read_manual_alignment
 from idiovox.frontend.acoustic.music import may_hold_music, music_spans, without_music
 from idiovox.frontend.acoustic.speech import frames_within
+from idiovox.frontend.alignment.result import AlignedSpeech
 from idiovox.frontend.diarisation.labels import words_alone
 from idiovox.frontend.diarisation.result import Diarisation
 from idiovox.frontend.embedders import Embedder
@@ -29,7 +30,7 @@ RECOGNITION_VERSION = 1
 ALIGNMENT_VERSION = 1
 MANUAL_VERSION = 1
 MARGIN = 1.0  # seconds aligned beyond a selection, so that its first and last words are whole
-WORST_FIT = 4.0  # log likelihood a frame, by which marked phones may fall short of the best states
+WORST_FIT = 4.0  # log likelihood a frame, by which manual phones may fall short of the best states
 MISFIT_WARNING = "the TextGrid was used as it stands, but it fits the speech badly"
 
 
@@ -74,16 +75,16 @@ class FrontEnd:
             passages = [p for p in passages if p.span and p.span[1] > first and p.span[0] < last]
         manual = [passage for passage in passages if isinstance(passage, ManualWord)]
 
-        def aligned(found: Arrays) -> Analysis:
-            phones = found["phones"]
-            misfit = (MISFIT_WARNING,) if found.get("misfit", 0) > WORST_FIT else ()
+        def aligned(arrays: Arrays) -> Analysis:
+            found = AlignedSpeech.from_arrays(arrays)
+            misfit = (MISFIT_WARNING,) if (found.misfit or 0) > WORST_FIT else ()
             return Analysis(
-                words=np.array(array_text(found["words"]).split(), str),
-                phones=phones[:, 0],
-                bounds=phones[:, 1:5],
-                phone_words=phones[:, 5],
-                phone_turns=np.zeros(len(phones), np.int32),
-                articulation=found["articulation"],
+                words=np.array(found.words, str),
+                phones=found.phones.phones,
+                bounds=found.phones.bounds,
+                phone_words=found.phones.phone_words,
+                phone_turns=np.zeros(len(found.phones), np.int32),
+                articulation=found.articulation,
                 transcript=kind,
                 first_frame=start,
                 warnings=source.warnings + misfit,
@@ -133,13 +134,13 @@ class FrontEnd:
             speech = source.segmentation > 0
             if spans:
                 speech &= frames_within(spans, len(speech))
-            heard = recognise(source.samples, speech, source.tracks["energy"], self.recogniser)
-            return {"passages": text_array(json.dumps([(each.text, each.span) for each in heard]))}
+            found = recognise(source.samples, speech, source.tracks["energy"], self.recogniser)
+            return {"passages": text_array(json.dumps([(each.text, each.span) for each in found]))}
 
         checksums = recogniser_checksums(self.recogniser)
         inputs = (RECOGNITION_VERSION, source.identity, self.recogniser, checksums, spans)
-        heard = json.loads(array_text(source.cache.get("words", inputs, compute)["passages"]))
-        return [Passage(text, tuple(span)) for text, span in heard]
+        timed = json.loads(array_text(source.cache.get("words", inputs, compute)["passages"]))
+        return [Passage(text, tuple(span)) for text, span in timed]
 
     def _alignment(
         self,
@@ -155,11 +156,9 @@ class FrontEnd:
             from idiovox.frontend.alignment.align import align
 
             spectrum = source.tracks["spectrum"][start:stop]
-            speech = ((source.segmentation > 0) & ~frames_within(music, len(source.segmentation)))[
-                start:stop
-            ]
-            words, phones, means = align(self.aligner.tobytes(), spectrum, speech, passages, start)
-            return {"words": text_array(" ".join(words)), "phones": phones, "articulation": means}
+            speech = (source.segmentation > 0) & ~frames_within(music, len(source.segmentation))
+            found = align(self.aligner.tobytes(), spectrum, speech[start:stop], passages, start)
+            return found.to_arrays()
 
         text = [(passage.text, passage.span) for passage in passages]
         inputs = (ALIGNMENT_VERSION, source.identity, self._aligner_digest, text, start, stop)
@@ -172,7 +171,7 @@ class FrontEnd:
             from idiovox.frontend.alignment.manual import align_within_manual
 
             spectrum = source.tracks["spectrum"][start:stop]
-            return align_within_manual(self.aligner.tobytes(), spectrum, manual, start)
+            return align_within_manual(self.aligner.tobytes(), spectrum, manual, start).to_arrays()
 
         inputs = (MANUAL_VERSION, source.identity, self._aligner_digest, manual, start, stop)
         return source.cache.get("manual", inputs, compute)

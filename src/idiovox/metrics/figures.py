@@ -12,7 +12,8 @@ _THRESHOLDS = [costs.threshold for costs in COST_SUFFIXES.values()]
 
 def eer(scores: ArrayLike, is_target: ArrayLike, weights: ArrayLike | None = None) -> float:
     """The equal error rate of the ROC's convex hull, as a fraction."""
-    return threshold_curve(scores, is_target, weights)[1].hull().equal_error_rate()
+    _, roc = threshold_curve(scores, is_target, weights)
+    return roc.hull().equal_error_rate()
 
 
 def min_dcf(
@@ -23,7 +24,8 @@ def min_dcf(
     costs: CostModel = SRE08,
 ) -> float:
     """The normalised detection cost at the best threshold."""
-    return float(costs.dcf(*threshold_curve(scores, is_target, weights)[1].error_rates()).min())
+    _, roc = threshold_curve(scores, is_target, weights)
+    return float(costs.dcf(*roc.error_rates()).min())
 
 
 def actual_dcf(
@@ -46,7 +48,8 @@ def cllr(llrs: ArrayLike, is_target: ArrayLike, weights: ArrayLike | None = None
 
 def min_cllr(scores: ArrayLike, is_target: ArrayLike, weights: ArrayLike | None = None) -> float:
     """Cllr after the best calibration that keeps the order of the scores."""
-    return threshold_curve(scores, is_target, weights)[1].hull().cllr()
+    _, roc = threshold_curve(scores, is_target, weights)
+    return roc.hull().cllr()
 
 
 class Scorecard:

@@ -34,7 +34,9 @@ def checked(
 def class_masses(cells: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """(2, levels), impostors first. A trial's cell is twice its level, plus 1 for a target."""
     masses = np.bincount(cells, weights)
-    return np.append(masses, [0] * (len(masses) % 2)).reshape(-1, 2).T.copy()
+    if len(masses) % 2:  # the top level has no target
+        masses = np.append(masses, 0)
+    return masses.reshape(-1, 2).T.copy()
 
 
 @dataclass(frozen=True, eq=False)

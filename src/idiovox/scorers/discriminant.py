@@ -32,12 +32,13 @@ class Scatter:
             sources[source] = sources.get(source, 0) + totals
         source_squares = sum(map(_squares_of_means, sources.values()))
         totals = np.sum(list(sources.values()), axis=0)
+        counts, sums = np.hsplit(totals, [1])
         return cls(
-            totals[:, 0],
-            totals[:, 1:] / totals[:, :1].clip(1),
-            squares - batch_squares,
-            batch_squares - source_squares,
-            source_squares - _squares_of_means(totals),
+            counts=counts.ravel(),
+            means=sums / counts.clip(1),
+            within_batches=squares - batch_squares,
+            between_batches=batch_squares - source_squares,
+            between_sources=source_squares - _squares_of_means(totals),
         )
 
     def shared_metric(self, dimensions: int) -> np.ndarray:
@@ -72,5 +73,6 @@ def discriminants(between: np.ndarray, within: np.ndarray, dimensions: int) -> n
 
 def _squares_of_means(totals: np.ndarray) -> np.ndarray:
     """n × the mean's outer product, from rows that hold n and then the sum."""
-    scaled = totals[:, 1:] / np.sqrt(totals[:, :1].clip(1))
+    counts, sums = np.hsplit(totals, [1])
+    scaled = sums / np.sqrt(counts.clip(1))
     return scaled[:, :, None] * scaled[:, None, :]

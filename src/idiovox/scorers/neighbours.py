@@ -12,6 +12,7 @@ from idiovox.runtime.stored import stored
 
 RADIUS = 127  # tokens are bytes, so their products are exact in any order and on any machine
 MIN_TOKENS = 5  # that must find an instance, in each direction
+POOLED_ROWS = 200  # of all types, added to each type's regression
 
 
 @stored("token_bags")
@@ -71,10 +72,13 @@ class TypeNorms:
                 [np.tile(basis[1 : best.shape[1] + 1], (len(best), 1)), best.ravel()]
             )
             moments[kind] += rows.T @ rows
-        moments += 200 * moments.sum(axis=0) / max(moments[:, 0, 0].sum(), 1) + 1e-6 * np.eye(3)
-        lines = np.linalg.solve(moments[:, :2, :2], moments[:, :2, 2:])[..., 0]
-        residuals = moments[:, 2, 2] - np.sum(lines * moments[:, :2, 2], axis=1)
-        return cls(lines @ basis.T, np.sqrt(residuals / moments[:, 0, 0]).clip(1))
+        # Views of the sums of products of (1, curve, best), which follow the smoothing below.
+        counts, squares = moments[:, 0, 0], moments[:, 2, 2]
+        gram, products = moments[:, :2, :2], moments[:, :2, 2]
+        moments += POOLED_ROWS * moments.sum(axis=0) / max(counts.sum(), 1) + 1e-6 * np.eye(3)
+        lines = np.linalg.solve(gram, products[..., None]).squeeze(-1)
+        residuals = squares - np.sum(lines * products, axis=1)
+        return cls(lines @ basis.T, np.sqrt(residuals / counts).clip(1))
 
 
 def likeness(bag: Bags, others: Bags, norms: TypeNorms) -> np.ndarray:

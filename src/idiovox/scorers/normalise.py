@@ -17,7 +17,8 @@ def cohort_moments(cohort_scores: np.ndarray) -> np.ndarray:
 
 def t_norm(scores: np.ndarray, test_moments: np.ndarray) -> np.ndarray:
     """Normalise (enrolments, tests) by how cohort models score each test."""
-    return (scores - test_moments[..., 0]) / test_moments[..., 1]
+    mean, deviation = np.moveaxis(test_moments, -1, 0)
+    return (scores - mean) / deviation
 
 
 def z_norm(scores: np.ndarray, enrolment_moments: np.ndarray) -> np.ndarray:

@@ -35,7 +35,7 @@ class Wccn:
         shrinkage: float,
         scaling: float,
     ) -> Self:
-        """Whiten by the within-speaker covariance plus `shrinkage` times its mean variance.
+        """Normalise by the within-speaker covariance plus `shrinkage` times its mean variance.
 
         Before that, each dimension is divided by its within-speaker deviation to the power
         `scaling`. The covariance is decomposed in the dual where that is smaller.

@@ -45,7 +45,9 @@ class DurationMeans:
             units = np.array(
                 [names.setdefault(_habit(stream, u), len(names)) for u in stream.units]
             )
-            owners += [units] * self.settings.weights + [units[stream.bank.row_units]]
+            if self.settings.weights:
+                owners.append(units)
+            owners.append(units[stream.bank.row_units])
         return tuple(names), np.repeat(np.concatenate(owners), self.settings.components)
 
 
@@ -84,7 +86,9 @@ class DurationMixture(System):
             return None
         profile: Profile = {}
         for stream, cohort in zip(self.streams, self.cohorts, strict=True):
-            units, values = map(np.concatenate, zip(*map(stream.tokens, usable), strict=True))
+            found = [stream.tokens(analysis) for analysis in usable]
+            units = np.concatenate([each.units for each in found])
+            values = np.concatenate([each.values for each in found])
             if len(units):
                 tokens, bank = Tokens(units, values), stream.bank
                 model = bank.adapted(bank.statistics(tokens), self.settings.relevance)

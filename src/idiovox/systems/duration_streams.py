@@ -1,5 +1,6 @@
 """The three kinds of duration token (Shriberg et al., 2005, section 2.7), and their mixtures."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -121,7 +122,7 @@ class StreamSettings:
         mixtures = []
         for unit, found in positions.items():
             size = STATES_PER_PHONE if stream == "state" else len(unit.rpartition("/")[2].split())
-            sample = np.array(found[:: -(-len(found) // MAX_TOKENS)])
+            sample = np.array(found[:: math.ceil(len(found) / MAX_TOKENS)])
             components = min(self.components, len(sample) // max(self.least_tokens, 1))
             tokens = values[sample[:, None] + np.arange(size)]
             mixtures.append(train_mixture(tokens, components, variance_floor=self.variance_floor))

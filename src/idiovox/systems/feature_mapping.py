@@ -1,5 +1,6 @@
 """Feature mapping (Reynolds, 2003): move a recording's cepstra out of its likeliest channel."""
 
+import math
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
@@ -21,13 +22,14 @@ class FeatureMapping:
 
     def channel(self, speech: np.ndarray) -> int:
         """The index of the channel that best explains these frames."""
-        sample = speech[:: -(-len(speech) // DETECTION_FRAMES)]
+        sample = speech[:: math.ceil(len(speech) / DETECTION_FRAMES)]
         return int(np.argmax([model.log_likelihoods(sample).mean() for model in self.channels]))
 
     def apply(self, frames: np.ndarray, speech: np.ndarray | slice = slice(None)) -> np.ndarray:
         """Map all of one recording's frames. Those that `speech` indexes decide the channel."""
         channel = self.channels[self.channel(frames[speech])]
-        best = channel.best_components(frames, 1)[0][:, 0]
+        components, _ = channel.best_components(frames, 1)
+        best = components.ravel()
         scales = np.sqrt(self.root.variances / channel.variances)
         return (frames - channel.means[best]) * scales[best] + self.root.means[best]
 

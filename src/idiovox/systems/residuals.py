@@ -74,7 +74,8 @@ class PhoneResiduals:
         return group_sums(found[0], columns, len(PHONES))
 
     def vector(self, statistics: np.ndarray) -> np.ndarray:
-        means = statistics[:, 1:] / (statistics[:, :1] + self.settings.relevance)
+        counts, sums = np.hsplit(statistics, [1])
+        means = sums / (counts + self.settings.relevance)
         return (means * self.shares[:, None] ** self.settings.weighting).astype(np.float32).ravel()
 
     def parts(self) -> tuple[Sequence[str], np.ndarray]:

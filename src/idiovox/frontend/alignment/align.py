@@ -8,6 +8,7 @@ from idiovox.analysis import FRAME_RATE, share_in_words
 from idiovox.frontend.acoustic.pooling import state_means
 from idiovox.frontend.acoustic.spectrum import without_channel
 from idiovox.frontend.acoustic.speech import runs, widened
+from idiovox.frontend.alignment.result import AlignedPhones, AlignedSpeech
 from idiovox.frontend.alignment.viterbi import (
     ANY_SPEECH,
     ANY_SPEECH_COST,
@@ -27,8 +28,7 @@ TIME_SLACK = 1.0  # seconds by which a transcript's own times may be off
 SHORTEST_PAUSE = 4  # frames
 NOT_SPEECH_COST = 10.0  # for a phone in a frame far from any detected speech
 MIN_SHARE_IN_WORDS = 0.35  # below it, the words found are chance matches
-
-Phones = np.ndarray  # (phones, 6): the phone, its three states' starts, its end, and its word
+MIN_LOOSE_FRAMES, MIN_LOOSE_PHONES = 15, 3  # less between two words is a breath or a click
 
 
 def align(
@@ -37,7 +37,7 @@ def align(
     speech: np.ndarray,
     passages: Sequence[Passage],
     offset: int,
-) -> tuple[list[str], Phones, np.ndarray]:
+) -> AlignedSpeech:
     """The words found, all phones, and each state's mean of the network's last layer.
 
     Frame 0 of the arrays is frame `offset` of the recording, which the passages' times refer to.
@@ -47,11 +47,11 @@ def align(
     likelihoods[~near_speech, :SILENCE_STATE] -= NOT_SPEECH_COST
     likelihoods[:, ANY_SPEECH] = likelihoods[:, :SILENCE_STATE].max(axis=1) - ANY_SPEECH_COST
 
-    def with_words(transcript: Sequence[Passage]) -> tuple[list[str], Phones]:
+    def with_words(transcript: Sequence[Passage]) -> tuple[list[str], AlignedPhones]:
         return _align_words(likelihoods, near_speech, *_timed_words(transcript, offset))
 
-    def fits(phones: Phones) -> bool:
-        return share_in_words(phones[:, 1:5], phones[:, 5]) >= MIN_SHARE_IN_WORDS
+    def fits(phones: AlignedPhones) -> bool:
+        return share_in_words(phones.durations, phones.phone_words) >= MIN_SHARE_IN_WORDS
 
     words, phones = with_words(passages)
     if not fits(phones) and any(each.span for each in passages):
@@ -59,7 +59,7 @@ def align(
         words, phones = with_words([Passage(each.text) for each in passages])
     if words and not fits(phones):
         words, phones = with_words([])
-    return words, phones, state_means(hidden, phones[:, 1:5]).astype(np.float16)
+    return AlignedSpeech(words, phones, state_means(hidden, phones.bounds).astype(np.float16))
 
 
 def run_network(aligner: bytes, spectrum: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -78,6 +78,23 @@ def run_network(aligner: bytes, spectrum: np.ndarray) -> tuple[np.ndarray, np.nd
     return likelihoods, np.concatenate(hidden)
 
 
+def states_of(phones: np.ndarray) -> np.ndarray:
+    return (phones[:, None] * STATES_PER_PHONE + np.arange(STATES_PER_PHONE)).ravel()
+
+
+def forced_phones(likelihoods: np.ndarray, phones: np.ndarray) -> AlignedPhones:
+    """These phones, on the best path through all the frames."""
+    starts = force_states(likelihoods, states_of(phones)).reshape(-1, STATES_PER_PHONE)
+    ends = np.append(starts[1:, 0], len(likelihoods))
+    return AlignedPhones.wordless(phones, np.column_stack([starts, ends]))
+
+
+def free_phones(likelihoods: np.ndarray, *, may_pause: bool) -> AlignedPhones:
+    """Whichever phones fit the frames best."""
+    phones, bounds = np.hsplit(loop_phones(likelihoods, may_pause), [1])
+    return AlignedPhones.wordless(phones.ravel(), bounds)
+
+
 def _timed_words(passages: Sequence[Passage], offset: int) -> tuple[list[str], np.ndarray]:
     words, spans = [], []
     for passage in passages:
@@ -90,11 +107,7 @@ def _timed_words(passages: Sequence[Passage], offset: int) -> tuple[list[str], n
 
 def _graph(words: Sequence[str], windows: np.ndarray) -> WordGraph:
     def chains(word: str) -> list[list[int]]:
-        positions = range(STATES_PER_PHONE)
-        known = [
-            [phone * STATES_PER_PHONE + position for phone in way for position in positions]
-            for way in pronunciations(word)
-        ]
+        known = [states_of(np.array(way)).tolist() for way in pronunciations(word)]
         return known or [[ANY_SPEECH] * (STATES_PER_PHONE * min(1 + len(word), 20))]
 
     by_word = {word: chains(word) for word in set(words)}
@@ -109,38 +122,33 @@ def _graph(words: Sequence[str], windows: np.ndarray) -> WordGraph:
 
 def _align_words(
     likelihoods: np.ndarray, near_speech: np.ndarray, words: Sequence[str], windows: np.ndarray
-) -> tuple[list[str], Phones]:
+) -> tuple[list[str], AlignedPhones]:
     graph = _graph(words, windows)
     path = search_words(likelihoods, graph) if words else np.zeros((0, 3), np.int64)
-    too_short = path[1:, 1] - path[:-1, 2] < SHORTEST_PAUSE
-    path[:-1, 2][too_short] = path[1:, 1][too_short]
+    variants, starts, ends = path.T
+    too_short = starts[1:] - ends[:-1] < SHORTEST_PAUSE
+    ends[:-1][too_short] = starts[1:][too_short]
 
-    pieces, loose = [np.zeros((0, 6), np.int64)], near_speech.copy()
-    for number, (variant, start, end) in enumerate(path):
+    pieces, loose = [], near_speech.copy()
+    for number, (variant, start, end) in enumerate(zip(variants, starts, ends, strict=True)):
         chain = graph.states[graph.variant_offsets[variant] : graph.variant_offsets[variant + 1]]
-        pieces.append(_placed(_word_phones(likelihoods[start:end], chain), start, number))
+        pieces.append(_word_phones(likelihoods[start:end], chain).shifted(start).in_words(number))
         loose[start:end] = False
     pieces += _loose_phones(likelihoods, loose)
-    phones = np.concatenate(pieces)
-    found = np.searchsorted(graph.word_offsets, path[:, 0], "right") - 1
-    return [words[index] for index in found], phones[phones[:, 1].argsort()].astype(np.int32)
+    found = np.searchsorted(graph.word_offsets, variants, "right") - 1
+    return [words[index] for index in found], AlignedPhones.joined(pieces)
 
 
-def _word_phones(likelihoods: np.ndarray, chain: np.ndarray) -> np.ndarray:
+def _word_phones(likelihoods: np.ndarray, chain: np.ndarray) -> AlignedPhones:
     if chain[0] == ANY_SPEECH:
-        return loop_phones(likelihoods, False)
-    starts = force_states(likelihoods, chain).reshape(-1, STATES_PER_PHONE)
-    ends = np.append(starts[1:, 0], len(likelihoods))
-    return np.column_stack([chain[::STATES_PER_PHONE] // STATES_PER_PHONE, starts, ends])
+        return free_phones(likelihoods, may_pause=False)
+    return forced_phones(likelihoods, chain[::STATES_PER_PHONE] // STATES_PER_PHONE)
 
 
-def _loose_phones(likelihoods: np.ndarray, loose: np.ndarray) -> Iterator[Phones]:
-    """Phones of speech between the words. Fewer than three are a breath or a click."""
+def _loose_phones(likelihoods: np.ndarray, loose: np.ndarray) -> Iterator[AlignedPhones]:
+    """Phones of speech between the words."""
     for start, end in runs(loose):
-        if end - start >= 15 and len(phones := loop_phones(likelihoods[start:end], True)) >= 3:
-            yield _placed(phones, start, -1)
-
-
-def _placed(phones: np.ndarray, start: int, word: int) -> Phones:
-    phones[:, 1:] += start
-    return np.column_stack([phones, np.full(len(phones), word)])
+        if end - start >= MIN_LOOSE_FRAMES:
+            phones = free_phones(likelihoods[start:end], may_pause=True)
+            if len(phones) >= MIN_LOOSE_PHONES:
+                yield phones.shifted(start)

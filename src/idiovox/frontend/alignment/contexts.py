@@ -11,7 +11,7 @@ MIN_PAUSE_FRAMES = 8
 
 def pauses_before(analysis: Analysis) -> np.ndarray:
     """Frames of silence before each phone; a long time for the first."""
-    return analysis.bounds[:, 0] - np.append(-1000, analysis.bounds[:-1, 3])
+    return analysis.starts - np.append(-1000, analysis.ends[:-1])
 
 
 def triphones(analysis: Analysis) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""States inside words and phones whose boundaries the user has marked."""
+"""States inside the words and phones of a manual alignment."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -9,58 +9,52 @@ from idiovox.analysis import FRAME_RATE
 from idiovox.formats.transcripts.textgrid import ManualWord
 from idiovox.frontend.acoustic.pooling import state_means
 from idiovox.frontend.acoustic.spectrum import without_channel
-from idiovox.frontend.alignment.align import run_network
-from idiovox.frontend.alignment.viterbi import force_states, loop_phones
+from idiovox.frontend.alignment.align import forced_phones, free_phones, run_network, states_of
+from idiovox.frontend.alignment.result import AlignedPhones, AlignedSpeech
 from idiovox.frontend.text.lexicon import pronunciations
 from idiovox.frontend.text.normalisation import spoken_words
 from idiovox.phones import PHONE_INDEX, PHONES, SILENCE_STATE, STATES_PER_PHONE
-from idiovox.runtime.arrays import Arrays, text_array
 
 Ways = Sequence[Sequence[int]]  # sequences of phones
 ANY_PHONE = [(phone,) for phone in range(len(PHONES))]
 
 
 class Slot(NamedTuple):
-    """An interval to fill: a phone, or a word that has none marked."""
+    """An interval to fill: a phone, or a word that is given without phones."""
 
     start: float  # seconds
     end: float
     ways: Ways
-    owner: int  # which of the marked words
+    owner: int  # index into the manual words
 
 
 def align_within_manual(
     aligner: bytes, spectrum: np.ndarray, manual: Sequence[ManualWord], offset: int
-) -> Arrays:
+) -> AlignedSpeech:
     """What `align` gives, and by how much the phones fit a frame worse than its best state."""
     likelihoods, hidden = run_network(aligner, without_channel(spectrum))
     said = [spoken_words(word.text) for word in manual]
     slots = list(_slots(manual, said))[: len(spectrum) // STATES_PER_PHONE]
-    found: dict[int, list[np.ndarray]] = {}
+    found: dict[int, list[AlignedPhones]] = {}
     misfit, frames = 0.0, 1
     for slot, (start, end) in zip(slots, _edges(slots, offset, len(spectrum)), strict=True):
         phones = _fill(likelihoods[start:end], slot.ways)
         best = likelihoods[start:end, :SILENCE_STATE].max(axis=1).sum()
         misfit += best - _score(likelihoods[start:end], phones)
         frames += end - start
-        phones[:, 1:] += start
-        found.setdefault(slot.owner, []).append(phones)
+        found.setdefault(slot.owner, []).append(phones.shifted(start))
 
     words: list[str] = []
-    pieces = [np.zeros((0, 6), np.int64)]
+    pieces = []
     for owner, parts in found.items():
-        phones = np.concatenate(parts)
-        own = said[owner][: len(phones)]
-        numbers = len(words) + _shared_out(own, len(phones)) if own else np.full(len(phones), -1)
-        pieces.append(np.column_stack([phones, numbers]))
+        phones = AlignedPhones.joined(parts)
+        if own := said[owner][: len(phones)]:
+            phones = phones.in_words(len(words) + _shared_out(own, len(phones)))
+        pieces.append(phones)
         words += own
-    phones = np.concatenate(pieces).astype(np.int32)
-    return {
-        "words": text_array(" ".join(words)),
-        "phones": phones,
-        "articulation": state_means(hidden, phones[:, 1:5]).astype(np.float16),
-        "misfit": np.array([misfit / frames]),
-    }
+    phones = AlignedPhones.joined(pieces)
+    articulation = state_means(hidden, phones.bounds).astype(np.float16)
+    return AlignedSpeech(words, phones, articulation, misfit / frames)
 
 
 def _slots(manual: Sequence[ManualWord], said: Sequence[Sequence[str]]) -> Iterator[Slot]:
@@ -72,8 +66,8 @@ def _slots(manual: Sequence[ManualWord], said: Sequence[Sequence[str]]) -> Itera
         if len(phones) > 1 or (phones and phones[0] is not None):
             for (start, end, _), phone in zip(word.phones, phones, strict=True):
                 yield Slot(start, end, ANY_PHONE if phone is None else [(phone,)], owner)
-        elif words:  # one unknown label for a whole word, such as `spn`, marks no phone
-            yield Slot(*word.span, _ways(words), owner)
+        elif words:  # one unknown label for a whole word, such as `spn`, gives no phone
+            yield Slot(*word.span, ways=_ways(words), owner=owner)
         else:
             continue
         reached = word.span[1]
@@ -95,7 +89,9 @@ def _edges(slots: Sequence[Slot], offset: int, frames: int) -> np.ndarray:
 
     if not slots:
         return np.zeros((0, 2), int)
-    wanted = np.rint(np.array([slot[:2] for slot in slots]).ravel() * FRAME_RATE) - offset
+    wanted = (
+        np.rint(np.array([(slot.start, slot.end) for slot in slots]).ravel() * FRAME_RATE) - offset
+    )
     needed = (np.arange(len(wanted)) + 1) // 2 * STATES_PER_PHONE
     owners = np.array([slot.owner for slot in slots])
     outer = np.c_[np.diff(owners, prepend=-1), np.diff(owners, append=-1)].ravel() != 0
@@ -104,26 +100,19 @@ def _edges(slots: Sequence[Slot], offset: int, frames: int) -> np.ndarray:
     return edges.reshape(-1, 2)
 
 
-def _fill(likelihoods: np.ndarray, ways: Ways) -> np.ndarray:
-    """(phones, 5) for the best of the ways that there is room for, or else for any phones."""
-
-    def forced(way: np.ndarray) -> np.ndarray:
-        starts = force_states(likelihoods, _states(way)).reshape(-1, STATES_PER_PHONE)
-        return np.column_stack([way, starts, np.append(starts[1:, 0], len(likelihoods))])
-
+def _fill(likelihoods: np.ndarray, ways: Ways) -> AlignedPhones:
+    """The best of the ways that there is room for, or else any phones."""
     room = len(likelihoods) // STATES_PER_PHONE
-    options = [forced(np.array(way, np.int64)) for way in ways if len(way) <= room]
+    options = [
+        forced_phones(likelihoods, np.array(way, np.int64)) for way in ways if len(way) <= room
+    ]
     if not options:
-        return loop_phones(likelihoods, False)
+        return free_phones(likelihoods, may_pause=False)
     return max(options, key=lambda phones: _score(likelihoods, phones))
 
 
-def _states(phones: np.ndarray) -> np.ndarray:
-    return (phones[:, None] * STATES_PER_PHONE + np.arange(STATES_PER_PHONE)).ravel()
-
-
-def _score(likelihoods: np.ndarray, phones: np.ndarray) -> float:
-    states = _states(phones[:, 0]).repeat(np.diff(phones[:, 1:]).ravel())
+def _score(likelihoods: np.ndarray, aligned: AlignedPhones) -> float:
+    states = states_of(aligned.phones).repeat(np.diff(aligned.bounds).ravel())
     return float(likelihoods[np.arange(len(states)), states].sum())
 
 

@@ -18,21 +18,22 @@ MIN_PHONES = 25  # of a voice
 MIN_SEPARATION = 125.0
 MIN_DISTANCE = 70.0  # enough for a second voice where the segmentation network hears others
 DRIFT = 0.5  # the variance of one person's mean over a long time, against that of a stretch
-ONE_STRETCH = 0.5  # a voice heard only once may be a retake, or a microphone that moved
+ONE_STRETCH = 0.5  # a voice that speaks only once may be a retake, or a microphone that moved
 CONFIRMED = 0.5  # more separation where the segmentation network hears every change too
 USUAL_NOISE = 20  # the variance of one phone's point
 OTHERS_SECONDS, OTHERS_SHARE = 1.5, 0.15
 MAX_VOICES = 8
+AXES = 3  # of most variance, along which splits are tried
 SHORTEST_BREAK = 8  # frames of silence, at which a voice may change
-OVERLAP = 4  # the first of the talker classes that stand for two at once
+SPEAKING, OVERLAP = 1, 4  # the first segmentation labels for one speaker, and for two at once
 
 
 class Pieces(NamedTuple):
     sums: np.ndarray  # (pieces, dimensions) of their phones' points
     sizes: np.ndarray  # phones in each
-    is_break: np.ndarray  # whether a pause or a change of talker comes before it
+    is_break: np.ndarray  # whether a pause or a change of label comes before it
     windows: np.ndarray  # the segmentation network's window
-    segmentation: np.ndarray  # and its talker there
+    labels: np.ndarray  # and its segmentation label there
 
     def only(self, kept: np.ndarray) -> "Pieces":
         some = Pieces(*(column[kept] for column in self))
@@ -42,7 +43,7 @@ class Pieces(NamedTuple):
 
 def cluster_phones(analysis: Analysis, segmentation: np.ndarray) -> np.ndarray:
     """Each phone's voice, from 0, or -1 in overlap. `segmentation` covers the whole recording."""
-    middles = analysis.first_frame + analysis.bounds[:, [0, 3]].sum(axis=1) // 2
+    middles = analysis.first_frame + analysis.phone_bounds.sum(axis=1) // 2
     alone = segmentation[middles] < OVERLAP
     owners = np.where(alone, 0, -1).astype(np.int8)
     if alone.sum() >= 2 * MIN_PHONES:
@@ -52,12 +53,12 @@ def cluster_phones(analysis: Analysis, segmentation: np.ndarray) -> np.ndarray:
 
 
 def hears_others(segmentation: np.ndarray) -> bool:
-    """Whether the segmentation network gives much of the speech to overlap or a second talker."""
+    """Whether the segmentation network gives much of the speech to overlap or a second speaker."""
     windows = np.arange(len(segmentation)) // (WINDOW // HOP)
     counts = np.zeros((len(segmentation) // (WINDOW // HOP) + 1, OVERLAP + 1))
     np.add.at(counts, (windows, segmentation.clip(max=OVERLAP)), 1 / FRAME_RATE)
-    speech = counts[:, 1:].sum()
-    others = speech - counts[:, 1:OVERLAP].max(axis=1).sum()
+    speech = counts[:, SPEAKING:].sum()
+    others = speech - counts[:, SPEAKING:OVERLAP].max(axis=1).sum()
     return bool(others > max(OTHERS_SECONDS, OTHERS_SHARE * speech))
 
 
@@ -108,13 +109,14 @@ def _voices(pieces: Pieces, expects_others: bool) -> np.ndarray:
 
 
 def _split(pieces: Pieces) -> np.ndarray:
-    """The second voice's pieces, by two-means over turns, started from each end of three axes."""
+    """The second voice's pieces, by two-means over turns from each end of the main axes."""
     sums, sizes = pieces.sums, pieces.sizes
     totals = np.pad(np.column_stack([sums, sizes]), ((3, 2), (0, 0))).cumsum(axis=0)
     around = totals[5:] - totals[:-5]
-    smooth = around[:, :-1] / around[:, -1:]
+    sums_around, sizes_around = np.hsplit(around, [-1])
+    smooth = sums_around / sizes_around
     smooth -= smooth.mean(axis=0)
-    along = smooth @ np.linalg.eigh(smooth.T @ smooth)[1][:, -3:]
+    along = smooth @ np.linalg.eigh(smooth.T @ smooth).eigenvectors[:, -AXES:]
     low, high = np.quantile(along, [0.15, 0.85], axis=0)
     second = np.hstack([along < low, along > high])  # (pieces, tries)
     costs = np.where(pieces.is_break, CHANGE_COST_AT_BREAK, CHANGE_COST)
@@ -129,7 +131,7 @@ def _split(pieces: Pieces) -> np.ndarray:
 
 
 def best_turns(votes: np.ndarray, costs: np.ndarray) -> np.ndarray:
-    """For each column, the marking of pieces that wins the most votes, less each change's cost.
+    """For each column, the choice of pieces that wins the most votes, less each change's cost.
 
     Viterbi with two states, which needs only the lead of one over the other.
     """
@@ -142,11 +144,15 @@ def best_turns(votes: np.ndarray, costs: np.ndarray) -> np.ndarray:
 
 
 def separation(pieces: Pieces, second: np.ndarray) -> float:
-    """The evidence that the marked pieces hold another person than the rest."""
+    """The evidence that the `second` pieces hold another person than the rest."""
     if min(pieces.sizes @ second, pieces.sizes @ ~second) < MIN_PHONES:
         return 0.0
     weight = ONE_STRETCH if np.count_nonzero(np.diff(second)) <= 2 else 1.0
-    return _distance(pieces, second, ~second) * weight * (1 + CONFIRMED * _heard(pieces, second))
+    return (
+        _distance(pieces, second, ~second)
+        * weight
+        * (1 + CONFIRMED * _confirmed_share(pieces, second))
+    )
 
 
 def _distance(pieces: Pieces, ones: np.ndarray, others: np.ndarray) -> float:
@@ -159,10 +165,11 @@ def _means(pieces: Pieces, members: np.ndarray) -> np.ndarray:
     return members.T @ pieces.sums / (pieces.sizes @ members).clip(min=1)[:, None]
 
 
-def _heard(pieces: Pieces, second: np.ndarray) -> float:
+def _confirmed_share(pieces: Pieces, second: np.ndarray) -> float:
     """Of the windows that hold both voices, the share where the network tells them apart too."""
     counts = np.zeros((pieces.windows[-1] + 1, 2, OVERLAP))
-    np.add.at(counts, (pieces.windows, second.astype(int), pieces.segmentation), pieces.sizes)
-    spoken = counts[:, :, 1:]
-    segmentation = spoken[spoken.sum(axis=2).min(axis=1) >= PIECE].argmax(axis=2)
-    return np.count_nonzero(segmentation[:, 0] != segmentation[:, 1]) / max(len(segmentation), 1)
+    np.add.at(counts, (pieces.windows, second.astype(int), pieces.labels), pieces.sizes)
+    spoken = counts[:, :, SPEAKING:]
+    holds_both = spoken.sum(axis=2).min(axis=1) >= PIECE
+    first_labels, second_labels = spoken[holds_both].argmax(axis=2).T
+    return np.count_nonzero(first_labels != second_labels) / max(len(first_labels), 1)

@@ -90,7 +90,7 @@ class Diarisation:
         phones = hashlib.sha256(analysis.bounds.tobytes() + analysis.phones.tobytes()).hexdigest()
         inputs = (clustering.VERSION, self.source.identity, analysis.first_frame, phones)
         owners = self.source.cache.get("voices", inputs, compute)["owners"]
-        times = analysis.seconds(analysis.bounds[:, [0, 3]])
+        times = analysis.seconds(analysis.phone_bounds)
         overlap = [
             (a, b) for a, b in (runs(segmentation >= clustering.OVERLAP) / FRAME_RATE).tolist()
         ]

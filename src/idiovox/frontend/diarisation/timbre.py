@@ -27,7 +27,7 @@ SONORANT_GROUPS = 4  # the pitch found in the others is mostly an error
 
 def measure(analysis: Analysis) -> np.ndarray:
     """(phones, bands + 1): the shape of the mean spectrum, and the log pitch or NaN."""
-    edges = analysis.bounds[:, [0, 3]].ravel()
+    edges = analysis.phone_bounds.ravel()
 
     def sums(track: np.ndarray) -> np.ndarray:
         return np.add.reduceat(np.concatenate([track, track[:1]]), edges, dtype=np.float32)[::2]

@@ -1,7 +1,7 @@
 """The voices in a recording: their turns, and how a user is told of them."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -26,7 +26,8 @@ class Voice:
         if len(self.spans) > MAX_TURNS_SHOWN:
             turns += f" and {len(self.spans) - MAX_TURNS_SHOWN} more"
         name = f"{quoted(self.name)}, " if self.name else ""
-        return f"voice={self.number} ({name}{self.seconds:.0f} s{turns and ' at '}{turns})"
+        where = f" at {turns}" if turns else ""
+        return f"voice={self.number} ({name}{self.seconds:.0f} s{where})"
 
 
 def listing(voices: Sequence[Voice]) -> str:
@@ -36,11 +37,12 @@ def listing(voices: Sequence[Voice]) -> str:
 
 def turns_of(times: np.ndarray, own: np.ndarray) -> list[Span]:
     """The runs of those among these (units, 2) words or phones that are the voice's own."""
-    return [(float(times[first, 0]), float(times[stop - 1, 1])) for first, stop in runs(own)]
+    starts, ends = times.T
+    return [(float(starts[first]), float(ends[stop - 1])) for first, stop in runs(own)]
 
 
 def speech_within(analysis: Analysis, spans: Sequence[Span]) -> float:
-    middles = analysis.seconds(analysis.bounds[:, [0, 3]].mean(axis=1))
+    middles = analysis.seconds(analysis.phone_bounds.mean(axis=1))
     return float(analysis.durations[within(spans, middles)].sum()) / FRAME_RATE
 
 
@@ -48,6 +50,6 @@ def numbered(
     analysis: Analysis, found: Iterable[tuple[tuple[Span, ...], str | None]]
 ) -> list[Voice]:
     """Voices from their turns and names. Those that never speak are left out."""
-    timed = [(spans, speech_within(analysis, spans), name) for spans, name in found]
-    spoken = sorted((each for each in timed if each[1]), key=lambda each: -each[1])
-    return [Voice(number, *each) for number, each in enumerate(spoken, 1)]
+    voices = [Voice(0, spans, speech_within(analysis, spans), name) for spans, name in found]
+    spoken = sorted((voice for voice in voices if voice.seconds), key=lambda voice: -voice.seconds)
+    return [replace(voice, number=number) for number, voice in enumerate(spoken, 1)]

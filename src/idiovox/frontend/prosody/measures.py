@@ -39,12 +39,9 @@ def levels(values: np.ndarray, region: np.ndarray, edges: np.ndarray) -> np.ndar
         for frame in range(edges[unit], edges[unit + 1]):
             if region[frame]:
                 value = values[frame]
-                high, total, low, count = (
-                    max(high, value),
-                    total + value,
-                    min(low, value),
-                    count + 1,
-                )
+                high, low = max(high, value), min(low, value)
+                total += value
+                count += 1
         if count:
             result[0, unit], result[1, unit], result[2, unit] = high, total / count, low
     return result

@@ -40,6 +40,15 @@ class Syllables:
         return len(self.phones)
 
     @property
+    def first_phones(self) -> np.ndarray:
+        return self.phones[:, 0]
+
+    @property
+    def nuclei(self) -> np.ndarray:
+        """Indices into the analysis's phones."""
+        return self.phones[:, 1]
+
+    @property
     def ends_turn(self) -> np.ndarray:
         return np.roll(self.starts_turn, -1)
 
@@ -58,7 +67,7 @@ def changes(values: np.ndarray) -> np.ndarray:
 
 def starts_stretch(analysis: Analysis) -> np.ndarray:
     """For each phone, whether it follows a pause or starts a turn."""
-    after_gap = analysis.bounds[:, 0] != np.roll(analysis.bounds[:, 3], 1)
+    after_gap = analysis.starts != np.roll(analysis.ends, 1)
     return after_gap | changes(analysis.phone_turns)
 
 
@@ -76,14 +85,14 @@ def syllabify(analysis: Analysis) -> Syllables:
     starts[changes(runs[nuclei])] = run_starts
     stops = np.append(starts, len(phones))[1:]
 
-    frames = np.stack([analysis.bounds[starts, 0], analysis.bounds[stops - 1, 3]], axis=1)
+    first_frames, end_frames = analysis.starts[starts], analysis.ends[stops - 1]
     starts_turn = changes(analysis.phone_turns[starts])
     return Syllables(
         phones=np.stack([starts, nuclei, nuclei + 1, stops], axis=1),
-        frames=frames,
+        frames=np.column_stack([first_frames, end_frames]),
         words=analysis.phone_words[starts],
         starts_turn=starts_turn,
-        pause_before=np.where(starts_turn, 0, frames[:, 0] - np.roll(frames[:, 1], 1)),
+        pause_before=np.where(starts_turn, 0, first_frames - np.roll(end_frames, 1)),
     )
 
 

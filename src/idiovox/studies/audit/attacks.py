@@ -1,5 +1,6 @@
 """Scoring the trials in each scenario, before and after adapting to the anonymiser."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
@@ -75,9 +76,10 @@ class Attacker:
     def cross_validated(self, everyone: Sequence[Utterance], plans: Plans) -> dict[Setting, Scores]:
         """Each fold's trials are scored by a model adapted on the other folds' speakers."""
         speakers = by_speaker(everyone)
-        if len(speakers) < (least := -(-adaptation.MIN_SPEAKERS * FOLDS // (FOLDS - 1))):
+        needed = math.ceil(adaptation.MIN_SPEAKERS * FOLDS / (FOLDS - 1))
+        if len(speakers) < needed:
             raise InputError(
-                f"it needs an attacker's training corpus, or {least} speakers, not {len(speakers)}"
+                f"it needs an attacker's training corpus, or {needed} speakers, not {len(speakers)}"
             )
         strata = {
             name: Stratum(sex=own[0].original.sex or "", size=len(own))
@@ -101,10 +103,10 @@ class Attacker:
                 chosen = [each for each in planned if first != second or not each.is_mirror]
                 rows[Setting(first, second, adapted, size)] = len(pairs) + np.arange(len(chosen))
                 pairings += chosen
-                pairs += [
-                    [groups.setdefault(side, len(groups)) for side in sides]
-                    for sides in (((p.enrolment, first), (p.test, second)) for p in chosen)
-                ]
+                for pairing in chosen:
+                    enrolment = groups.setdefault((pairing.enrolment, first), len(groups))
+                    test = groups.setdefault((pairing.test, second), len(groups))
+                    pairs.append([enrolment, test])
         if not pairs:
             return {}
         entries = [[each.entry(version) for each in group] for group, version in groups]

@@ -17,6 +17,7 @@ MAX_UTTERANCES = 15  # in each half
 MIN_SPEAKERS = 8
 MIN_STEADINESS = 0.4
 SURVIVED, WEAKENED = 0.8, 0.4  # of the original's correlation
+FIRST, SECOND, FIRST_COPY, SECOND_COPY = range(4)  # a speaker's halves, as a table's columns
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ def surviving_habits(
     for name in dict.fromkeys(name for each in found for name in each):
         table = np.array([each.get(name, np.nan) for each in found]).reshape(-1, 4)
         table = table[~np.isnan(table).any(axis=1)]
-        if len(table) >= MIN_SPEAKERS and np.ptp(table[:, 0]):
+        if len(table) >= MIN_SPEAKERS and np.ptp(table[:, FIRST]):
             habits.append(judge_habit(name, table))
     return sorted(habits, key=lambda habit: (habit.outcome == "unsteady", -habit.across))
 
@@ -61,7 +62,8 @@ def judge_habit(name: str, table: np.ndarray) -> Habit:
     ranks = rankdata(table, axis=0) - (len(table) + 1) / 2
     ranks /= np.linalg.norm(ranks, axis=0) + 1e-12
     matrix = ranks.T @ ranks
-    original, across, anonymised = matrix[0, 1], (matrix[0, 3] + matrix[1, 2]) / 2, matrix[2, 3]
+    original, anonymised = matrix[FIRST, SECOND], matrix[FIRST_COPY, SECOND_COPY]
+    across = (matrix[FIRST, SECOND_COPY] + matrix[SECOND, FIRST_COPY]) / 2
     if original < MIN_STEADINESS:
         outcome = "unsteady"
     else:
@@ -74,12 +76,9 @@ def _halves(own: Sequence[Utterance], apart: bool) -> list[Sequence[Utterance]]:
     """Of alternate sessions, if the corpus has any."""
     keys = [each.session if apart else each.original.id for each in own]
     first = set(list(dict.fromkeys(keys))[::2])
-    return [
-        [each for each, key in zip(own, keys, strict=True) if (key in first) == side][
-            :MAX_UTTERANCES
-        ]
-        for side in (True, False)
-    ]
+    ones = [each for each, key in zip(own, keys, strict=True) if key in first]
+    others = [each for each, key in zip(own, keys, strict=True) if key not in first]
+    return [ones[:MAX_UTTERANCES], others[:MAX_UTTERANCES]]
 
 
 def _measure(model: Model, recordings: Sequence[Recording]) -> dict[str, float]:

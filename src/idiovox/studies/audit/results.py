@@ -8,6 +8,7 @@ import numpy as np
 
 from idiovox.metrics import Scorecard, bootstrap
 from idiovox.studies.audit.attacks import WITHOUT_WORDS, Scores, Setting
+from idiovox.studies.audit.corpora import VERSIONS
 from idiovox.studies.audit.habits import Habit
 from idiovox.studies.audit.trials import is_measurable
 
@@ -33,7 +34,8 @@ class Figures:
     inconclusive: bool
 
     def __str__(self) -> str:
-        return f"{100 * self.eer:.1f} ({self.cllr:.2f})" + "*" * self.inconclusive
+        star = "*" if self.inconclusive else ""
+        return f"{100 * self.eer:.1f} ({self.cllr:.2f}){star}"
 
 
 @dataclass(frozen=True)
@@ -58,8 +60,12 @@ class Attack:
 
     @property
     def title(self) -> str:
-        adapted, pooled = ", adapted" * self.adapted, f", {self.pooled} pooled" * (self.pooled > 1)
-        return f"{self.enrolment} against {self.test}{adapted}{pooled}"
+        parts = [f"{self.enrolment} against {self.test}"]
+        if self.adapted:
+            parts.append("adapted")
+        if self.pooled > 1:
+            parts.append(f"{self.pooled} pooled")
+        return ", ".join(parts)
 
 
 @dataclass(frozen=True)
@@ -78,16 +84,53 @@ class Conclusion(NamedTuple):
 
 @dataclass(frozen=True)
 class Audit:
+    """What `idiovox.audit` found.
+
+    Attributes
+    ----------
+    verdict
+        `"linkable"`, `"not shown to be linkable"` or `"inconclusive"`.
+    summary
+        The strongest attack and its EER, in words.
+    strongest
+        The attack on anonymised speech whose EER interval ends lowest, or None if all abstained
+        too often.
+    attacks
+        One for each scenario, size of pool and sex. EERs are fractions, and Cllr is in bits.
+    exposed
+        The speakers under the strongest attack, the most exposed first.
+    habits
+        How well each phonetic measure survived, the best kept first.
+    corpora
+        The paths, by role.
+    speakers
+        How many were audited.
+    adaptation
+        On whom the attacker adapted, or None if it didn't.
+    trained_on
+        The audited speakers whose labels the model was trained on.
+    population
+        The model's.
+    warnings, caveat
+        What limits this audit, and what limits any.
+
+    Examples
+    --------
+    >>> result = idiovox.audit("original", "anonymised")
+    >>> for attack in result.attacks:
+    ...     print(attack.title, attack.sex, attack.headline.eer)
+    """
+
     verdict: str
     summary: str
     strongest: Attack | None
     attacks: tuple[Attack, ...]
-    exposed: tuple[Exposure, ...]  # under the strongest attack; the most exposed first
+    exposed: tuple[Exposure, ...]
     habits: tuple[Habit, ...]
     corpora: dict[str, str]
     speakers: int
-    adaptation: str | None  # on whom the attacker adapted
-    trained_on: tuple[str, ...]  # audited speakers whose labels the model was trained on
+    adaptation: str | None
+    trained_on: tuple[str, ...]
     population: str
     warnings: tuple[str, ...]
     caveat: str = NO_PROOF
@@ -98,7 +141,10 @@ class Audit:
 
 
 def measure_attacks(results: Mapping[Setting, Scores]) -> Iterator[Attack]:
-    for setting in sorted(results, key=lambda s: (s.pooled, s.enrolment < "o", s.test < "o")):
+    def place(setting: Setting) -> tuple[int, int, int]:
+        return setting.pooled, VERSIONS.index(setting.enrolment), VERSIONS.index(setting.test)
+
+    for setting in sorted(results, key=place):
         scores = results[setting]
         sexes = np.array([pairing.test[0].original.sex or "" for pairing in scores.pairings])
         parts = {"all": scores}
@@ -108,8 +154,14 @@ def measure_attacks(results: Mapping[Setting, Scores]) -> Iterator[Attack]:
             if is_measurable(labels := part.is_target):
                 spread = bootstrap(part.llrs[HEADLINE], labels, part.speakers, resamples=RESAMPLES)
                 figures = {name: _figures(llrs, labels) for name, llrs in part.llrs.items()}
-                counts = int(labels.sum()), int((~labels).sum())
-                yield Attack(*setting, sex, *counts, spread["eer"], figures)
+                yield Attack(
+                    **setting._asdict(),
+                    sex=sex,
+                    targets=int(labels.sum()),
+                    impostors=int((~labels).sum()),
+                    eer_interval=spread["eer"],
+                    figures=figures,
+                )
 
 
 def _figures(llrs: np.ndarray, is_target: np.ndarray) -> Figures:
@@ -149,11 +201,8 @@ def conclude(attacks: tuple[Attack, ...]) -> Conclusion:
 
 
 def exposures(scores: Scores) -> list[Exposure]:
-    llrs, is_target, speakers = (
-        np.nan_to_num(scores.llrs[HEADLINE]),
-        scores.is_target,
-        scores.speakers,
-    )
+    llrs = np.nan_to_num(scores.llrs[HEADLINE])
+    is_target, speakers = scores.is_target, scores.speakers
     found = []
     for speaker in np.unique(speakers[is_target]):
         involved = (speakers == speaker).any(axis=1)

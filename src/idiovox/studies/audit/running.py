@@ -73,7 +73,8 @@ def run_audit(
             adaptation = "the other speakers, by cross-validation"
     except InputError as error:
         if attacker:
-            raise InputError(f"{attacker[0]}: {error}") from error
+            with naming(attacker[0]):
+                raise
         notes.append(
             f"no attack was adapted to the anonymiser, so the risk is understated: {error}"
         )

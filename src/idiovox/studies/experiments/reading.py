@@ -63,7 +63,8 @@ def read_protocol(
     else:
         pairs = [(usable(model), usable(test)) for model, test in listed]
         named = {group[0].speaker for pair in pairs for group in pair if group}
-        split_of = declared or dealt_splits([t for t in sides if t.speaker in named], splits or 2)
+        tested = [side for side in sides if side.speaker in named]
+        split_of = declared or dealt_splits(tested, splits or 2)
     if others is not None:  # a single-session speaker's declared split no longer holds
         present = {side.speaker for side in sides}
         split_of = {speaker: split for speaker, split in split_of.items() if speaker in present}

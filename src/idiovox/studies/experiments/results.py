@@ -37,13 +37,37 @@ class Figures(NamedTuple):
 
 @dataclass(frozen=True)
 class Result:
+    """One experiment's table.
+
+    Attributes
+    ----------
+    name, title
+        The experiment's key, and what it measures.
+    headings
+        What each of a row's labels stands for.
+    rows
+        `Figures` by their labels, in the table's order. Rates are in percent.
+    note
+        Describes the trials. With no rows, it says why the corpus can't support the experiment.
+
+    Examples
+    --------
+    >>> result = run_experiment("orders", "corpus.csv", "results")["orders"]
+    >>> result.rows["unigrams",].eer
+    """
+
     name: str
     title: str
     headings: tuple[str, ...]
-    rows: dict[tuple[str, ...], Figures]  # by their labels
-    note: str  # describes the trials; with no rows, says why the corpus can't support this
+    rows: dict[tuple[str, ...], Figures]
+    note: str
 
     def write_csv(self, path: Path) -> None:
+        """Write each row's number, labels and `Figures` to `path`, to four significant digits.
+
+        Raises `InputError` if the file can't be written.
+        """
+
         def rounded(value: object) -> object:
             return float(f"{value:.4g}") if isinstance(value, float) else value
 
@@ -54,6 +78,7 @@ class Result:
         write_table(path, ["row", *self.headings, *Figures._fields], rows)
 
     def markdown(self) -> str:
+        """The title, the table without its empty columns, and the note."""
         rows = [
             {"row": str(number)}
             | dict(zip(self.headings, map(_escaped, labels), strict=True))
@@ -82,7 +107,12 @@ def measure(name: str, experiment: Experiment, rows: Sequence[Row], study: Study
         low, high = np.percentile(draws, INTERVAL).tolist()
         abstentions = 100 * float(np.isnan(own).mean())
         figures = Figures(
-            eers[index], low, high, min_dcf(own, is_target), abstentions, row.published
+            eer=eers[index],
+            eer_low=low,
+            eer_high=high,
+            min_dcf=min_dcf(own, is_target),
+            abstentions=abstentions,
+            published_eer=row.published,
         )
         if row.baseline != row.condition:
             other = conditions.index(row.baseline)

@@ -43,12 +43,54 @@ def run_experiment(
     jobs: int | None = None,
     on_error: OnError = None,
 ) -> dict[str, Result]:
-    """Write NAME.csv, .md and .png in `output`. `name` may be `all`, or several with commas.
+    """Run experiments of the two papers on a corpus, and write their tables and plots.
 
-    There are two splits, unless `splits` or the manifest's `split` column says otherwise.
-    `background` is a corpus, or `"single-session"` for this corpus's speakers of one session.
-    `seconds` cuts every recording to that much speech, and `model` supplies only the aligner.
-    An experiment that the corpus can't support has no rows, and its note says why.
+    Parameters
+    ----------
+    name
+        A key of `EXPERIMENTS`, several with commas between, or `"all"`.
+    corpus
+        A manifest, a Kaldi data directory or a folder. Each recording needs a speaker and a
+        session.
+    output
+        The folder for each experiment's NAME.csv, NAME.md and NAME.png.
+    recipe
+        `"paper"`, `"default"` or a TOML file, for the experiments that compare whole systems.
+    splits
+        Into how many sets the tested speakers are dealt; by default two, or as the manifest's
+        `split` column says. Each is tested with systems learned from other speakers.
+    background
+        A corpus for all splits to learn from, or `"single-session"` for this corpus's speakers of
+        one session.
+    trials
+        A trial list, in place of the trials that would be drawn.
+    enrolments
+        A list of each model's recordings.
+    seconds
+        Cut every recording to this much speech; at least 1.
+    model
+        A `Model`, a model's path, or None for the shipped one. It supplies only the aligner.
+    jobs
+        How many processes to use; by default, one for each core.
+    on_error
+        Called with the `InputError` of each recording that can't be used, which is left out.
+        Without it, that error is raised.
+
+    Returns
+    -------
+    dict of Result
+        By name. An experiment that the corpus can't support has no rows, and its note says why.
+
+    Raises
+    ------
+    InputError
+        If an experiment is unknown, an input can't be read or would be overwritten, or the corpus
+        gives no target or no impostor trials.
+
+    Examples
+    --------
+    >>> results = run_experiment("orders", "corpus.csv", "results")
+    >>> print(results["orders"].markdown())
     """
     names = list(EXPERIMENTS if name == "all" else dict.fromkeys(map(str.strip, name.split(","))))
     if unknown := [each for each in names if each not in EXPERIMENTS]:
@@ -100,7 +142,8 @@ def run_experiment(
         except InputError as error:
             results[each] = _unsupported(each, error)
             continue
-        notes += [f"Recordings are cut to {seconds:g} s of speech."] if seconds else []
+        if seconds:
+            notes.append(f"Recordings are cut to {seconds:g} s of speech.")
         results[each] = replace(result, note=" ".join([result.note, *notes]))
         _save(folder, results[each], rows, study)
     return {each: results[each] for each in names}

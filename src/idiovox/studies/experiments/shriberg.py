@@ -34,6 +34,7 @@ TABLE_3 = {
     (1,): 13.68, (2,): 11.64, (3,): 11.50, (1, 2): 11.32, (1, 3): 11.32, (2, 3): 11.28,
     (1, 2, 3): PRUNED_EER,
 }  # fmt: skip
+FUSED_ROWS = {(1, 2, 3): None, (2, 3, 5, 6, 7): 10.90}  # of that table, from 1
 WITHOUT_TYPE = {"duration": 12.94, "pitch": 13.72, "energy": 11.53}
 SUBTYPES = {
     "duration": {"D1": "whole syllable", "D2": "nucleus", "D3": "onset and coda"},
@@ -87,9 +88,9 @@ def orders(protocol: Protocol, recipe: Recipe) -> Iterator[Row]:
     for system, (chosen, published) in zip(systems, TABLE_3.items(), strict=True):
         yield Row((" + ".join(ORDER_NAMES[n] for n in chosen),), system, PRUNED, published)
     if has_combiner(protocol):
-        yield Row(("scores of rows 1, 2, 3 fused",), Fused(tuple(systems[:3])), PRUNED)
-        best = Fused((*systems[1:3], *systems[4:]))
-        yield Row(("scores of rows 2, 3, 5, 6, 7 fused",), best, PRUNED, 10.90)
+        for rows, fused_eer in FUSED_ROWS.items():
+            label = f"scores of rows {', '.join(map(str, rows))} fused"
+            yield Row((label,), Fused(tuple(systems[row - 1] for row in rows)), PRUNED, fused_eer)
 
 
 def features(protocol: Protocol, recipe: Recipe) -> Iterator[Row]:

@@ -68,7 +68,7 @@ def widest(settings: Sequence[ProsodySettings]) -> ProsodySettings:
 
     def max_bins(kind: str, order: int) -> int:
         counting = (each for each in settings if order in (*each.orders, *each.word_orders))
-        limits = (getattr(each, f"{kind}_bins")[:order][-1] for each in counting)
+        limits = (each.max_bins(kind, order) for each in counting)
         return max(limits, default=BINNINGS[0])
 
     duration, pitch, energy = (

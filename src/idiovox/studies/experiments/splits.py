@@ -78,7 +78,9 @@ def session_pairs(
     for side in tests:
         by_speaker[side.speaker].append(side)
     counts = sorted(map(len, by_speaker.values()), reverse=True)
-    most = min(counts[MIN_SPEAKERS - 1] - 1, MAX_SESSIONS) if counts[MIN_SPEAKERS - 1 :] else 0
+    if len(counts) < MIN_SPEAKERS:
+        return {}
+    most = min(counts[MIN_SPEAKERS - 1] - 1, MAX_SESSIONS)  # one session is left to test
     rng = np.random.default_rng(0)
     fullest = []
     for own in (own for own in by_speaker.values() if len(own) > most):

@@ -53,7 +53,8 @@ def _long_tokens(
     analysis: Analysis, frames: np.ndarray, unit: Unit
 ) -> tuple[Sequences, np.ndarray]:
     ranges, types = find_tokens(analysis, unit)
-    starts, stops = analysis.bounds[ranges[:, 0], 0], analysis.bounds[ranges[:, 1] - 1, 3]
+    first_phones, stop_phones = ranges.T
+    starts, stops = analysis.starts[first_phones], analysis.ends[stop_phones - 1]
     order = np.argsort(types, kind="stable")
     kept = order[(stops - starts)[order] >= SHORTEST_FRAMES]
     spans = np.stack([starts, stops], axis=1).astype(np.int64)

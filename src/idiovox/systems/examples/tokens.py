@@ -7,6 +7,7 @@ from zlib import crc32
 import numpy as np
 
 from idiovox.analysis import Analysis
+from idiovox.frontend.prosody.syllables import starts_stretch
 from idiovox.phones import PHONES
 
 
@@ -38,10 +39,7 @@ def find_tokens(analysis: Analysis, unit: Unit) -> tuple[np.ndarray, np.ndarray]
         types = types * (2**32 if unit.of_words else len(PHONES)) + symbols[starts + offset]
     firsts, stops = ranges[starts, 0], ranges[starts + unit.length - 1, 1]
 
-    broken = (analysis.bounds[1:, 0] > analysis.bounds[:-1, 3]) | (
-        np.diff(analysis.phone_turns) != 0
-    )
-    stretch = np.append(0, np.cumsum(broken))
+    stretch = np.cumsum(starts_stretch(analysis))
     whole = stretch[firsts] == stretch[stops - 1]
     return np.stack([firsts, stops], axis=1)[whole], types[whole]
 

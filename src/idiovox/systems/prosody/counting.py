@@ -71,7 +71,7 @@ def add_counts(
     """Add one recording's n-grams to the cells of all tables, which are sorted by feature."""
     first_tables = np.searchsorted(tables[:, FEATURE], np.arange(len(features) + 1))
     for unit, part in measured.items():
-        own = np.array([index for index, feature in enumerate(features) if feature[0] == unit])
+        own = np.array([index for index, feature in enumerate(features) if feature.unit == unit])
         if len(own):
             values = np.array([part.values[features[index]] for index in own])
             spans = np.stack([first_tables[own], first_tables[own + 1]], axis=1)

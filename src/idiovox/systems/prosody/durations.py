@@ -8,6 +8,7 @@ import numba
 import numpy as np
 
 from idiovox.analysis import Analysis
+from idiovox.frontend.alignment.contexts import PAUSE
 from idiovox.frontend.prosody.syllables import Syllables, starts_stretch
 from idiovox.phones import PHONES
 from idiovox.runtime.stored import stored
@@ -21,15 +22,13 @@ REGIONS = {  # from and to which column of `Syllables.phones`
     "syllable": (0, 3),
 }
 CONTEXTS = ("same triphones", "same position", "anywhere")  # each backs off to the next
-TRIPHONES, POSITION, ANYWHERE, PHONE_COUNT = range(
-    4
-)  # the last resort: a region as many phones long
+# The last resort is any region that is as many phones long.
+TRIPHONES, POSITION, ANYWHERE, PHONE_COUNT = range(4)
 LONGEST_SEQUENCE = 7  # phones; the most for which a key and a duration fit in 63 bits
 MIN_INSTANCES = 10
 MAX_CONTEXTS = 10_000
 QUANTILES = 32
 
-_PAUSE = len(PHONES)
 _BASE = len(PHONES) + 1
 
 
@@ -40,8 +39,8 @@ class PhoneString:
         phones, count = analysis.phones.astype(np.int64), len(analysis.phones)
         self.ends = np.append(0, np.cumsum(analysis.durations))
         self.after_pause = np.append(starts_stretch(analysis), True)
-        self.before = np.where(self.after_pause, _PAUSE, np.append(_PAUSE, phones))
-        self.after = np.where(self.after_pause, _PAUSE, np.append(phones, _PAUSE))
+        self.before = np.where(self.after_pause, PAUSE, np.append(PAUSE, phones))
+        self.after = np.where(self.after_pause, PAUSE, np.append(phones, PAUSE))
         digits = np.append(phones + 1, np.zeros(LONGEST_SEQUENCE + 1, np.int64))
         self.codes = np.zeros((LONGEST_SEQUENCE + 2, count + 1), np.int64)  # by length and start
         for length in range(LONGEST_SEQUENCE):

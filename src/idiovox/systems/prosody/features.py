@@ -55,7 +55,9 @@ class Extractor:
         self, unit: str, first_syllables: np.ndarray, types: Collection[str]
     ) -> dict[Feature, np.ndarray]:
         phone_starts = self.stylised.phone_starts
-        edges = np.append(phone_starts[self.syllables.phones[first_syllables, 0]], phone_starts[-1])
+        edges = np.append(
+            phone_starts[self.syllables.first_phones[first_syllables]], phone_starts[-1]
+        )
         sources = {
             "duration": self._duration(unit, first_syllables),
             "pitch": self._pitch(unit, edges),
@@ -112,7 +114,7 @@ class Extractor:
     def _energy(self, unit: str, edges: np.ndarray) -> Values:
         energy, voiced = self.stylised.energy, self.stylised.voiced
         is_nucleus = np.zeros(len(self.analysis.phones), bool)
-        is_nucleus[self.syllables.phones[:, 1]] = True
+        is_nucleus[self.syllables.nuclei] = True
         nucleus, whole = np.repeat(is_nucleus, self.analysis.durations), np.ones_like(voiced)
         for name, part in {"nucleus": nucleus, "whole": whole}.items():
             regions = {name: part, f"voiced {name}": part & voiced}
@@ -182,9 +184,9 @@ def _shares(
     for measure, values in measures.items():
         if measure.endswith("frames"):
             for variant, divisor in divisors.items():
-                yield Feature(*base[:3], measure, variant), _share(values, divisor)
+                yield base._replace(measure=measure, variant=variant), _share(values, divisor)
         else:
-            yield Feature(*base[:3], measure), values
+            yield base._replace(measure=measure), values
 
 
 def _share(part: np.ndarray, whole: np.ndarray) -> np.ndarray:

@@ -12,7 +12,16 @@ from idiovox.systems.prosody.units import UNITS
 WORD_CLASSES = {
     "fillers": (*HESITATIONS, "ah", "eh"),
     "discourse markers": (
-        *("well", "so", "like", "actually", "anyway", "basically", "now", "oh", "know", "mean"),
+        "well",
+        "so",
+        "like",
+        "actually",
+        "anyway",
+        "basically",
+        "now",
+        "oh",
+        "know",
+        "mean",
     ),
     "backchannels": ("yeah", "yes", "yep", "okay", "right", *BACKCHANNELS),
 }
@@ -61,8 +70,8 @@ class ProsodyOptions:
                     f"The prosody setting {name} is {given!r}; "
                     f"it takes a list from {', '.join(map(str, allowed))}."
                 )
-        least = {"long_pause": 1, "max_features": 0, "common_words": 0, "background": 1}
-        for name, limit in least.items():
+        minima = {"long_pause": 1, "max_features": 0, "common_words": 0, "background": 1}
+        for name, limit in minima.items():
             given = getattr(self, name)
             if not isinstance(given, int) or given < limit:
                 raise InputError(
@@ -79,15 +88,23 @@ class ProsodyOptions:
             and (self.absolute_pitch or not feature.follows_absolute_pitch)
         )
 
+    def max_bins(self, kind: str, order: int) -> int:
+        """The finest binning for n-grams of this order, of features of this type."""
+        limits = {
+            "duration": self.duration_bins,
+            "pitch": self.pitch_bins,
+            "energy": self.energy_bins,
+        }[kind]
+        return limits[min(order, len(limits)) - 1]
+
     def counts(self, feature: Feature, order: int, bins: int, conditioned: bool) -> bool:
         """Whether this table is a candidate, before pruning."""
         if conditioned and (
             feature.unit == "phrase" or not (self.word_classes or self.common_words)
         ):
             return False
-        most = getattr(self, f"{feature.type}_bins")
         return (
             order in (self.word_orders if conditioned else self.orders)
-            and bins <= most[min(order, len(most)) - 1]
+            and bins <= self.max_bins(feature.type, order)
             and self.wants(feature)
         )

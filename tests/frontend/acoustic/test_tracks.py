@@ -68,10 +68,10 @@ def test_masks_match_their_naive_forms(values, reach):
 @quick
 @given(st.lists(st.integers(1, 3000), min_size=2, max_size=12), st.sampled_from([100, 1200]))
 def test_recognition_windows_cover_all_speech_once_and_fit(lengths, bridged):
-    heard = np.repeat(np.arange(len(lengths)) % 2 == 1, lengths)
-    energy = np.random.default_rng(0).normal(size=len(heard))
-    covered = np.zeros(len(heard))
-    for start, end in windows(heard, energy, 1200, bridged):
+    speech = np.repeat(np.arange(len(lengths)) % 2 == 1, lengths)
+    energy = np.random.default_rng(0).normal(size=len(speech))
+    covered = np.zeros(len(speech))
+    for start, end in windows(speech, energy, 1200, bridged):
         assert 0 < end - start <= 1200
         covered[start:end] += 1
-    assert (covered[heard] == 1).all()
+    assert (covered[speech] == 1).all()

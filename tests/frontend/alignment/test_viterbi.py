@@ -44,7 +44,7 @@ def aligned(table, words, windows=None):
     found, phones = _align_words(
         table, np.ones(len(table), bool), words, anywhere if windows is None else windows
     )
-    return found, [phones[phones[:, 5] == n][0, 1] for n in range(len(found))], phones
+    return found, [phones.starts[phones.phone_words == n][0] for n in range(len(found))], phones
 
 
 @quick
@@ -81,7 +81,7 @@ def test_speech_that_the_transcript_leaves_out_gets_phones_but_no_words():
     table, starts = speak(words[:8] + extra + words[8:])
     found, at, phones = aligned(table, words)
     assert (found, at) == (words, starts[:8] + starts[8 + len(extra) :])
-    assert (phones[:, 5] < 0).sum() == sum(len(pronunciations(word)[0]) for word in extra)
+    assert (phones.phone_words < 0).sum() == sum(len(pronunciations(word)[0]) for word in extra)
 
 
 @pytest.mark.parametrize("repeats", [1, 60])
@@ -94,12 +94,15 @@ def test_words_that_were_never_said_are_passed_over(repeats):
     assert {word for word, _ in misplaced} <= {"a"}  # one phone may fit anywhere
 
 
-def test_an_unknown_word_takes_the_phones_that_were_heard():
+def test_an_unknown_word_takes_the_phones_that_were_said():
     table, starts = speak(TEXT.split())
     words = TEXT.replace("harbour", "hrbx").split()
     found, at, phones = aligned(table, words)
     assert (found, at) == (words, starts)
-    assert tuple(phones[phones[:, 5] == words.index("hrbx"), 0]) == pronunciations("harbour")[0]
+    assert (
+        tuple(phones.phones[phones.phone_words == words.index("hrbx")])
+        == pronunciations("harbour")[0]
+    )
 
 
 def test_times_choose_between_two_sayings_of_one_phrase():

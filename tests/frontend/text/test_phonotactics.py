@@ -66,7 +66,7 @@ def notes(seconds):
 
 @pytest.mark.parametrize("has_transcript", [False, True])
 def test_an_introduction_that_passes_for_speech_is_left_out(examples, monkeypatch, has_transcript):
-    monkeypatch.setattr(source, "detect_talkers", lambda x: np.ones(len(x) // 160, np.int8))
+    monkeypatch.setattr(source, "segmentation_labels", lambda x: np.ones(len(x) // 160, np.int8))
     samples = np.concatenate([notes(15), read_audio(examples / "anna-1.opus")[:, 0]])
     transcript = examples / "anna-1.txt" if has_transcript else "none"
     analysis = idiovox.analyze((samples, SAMPLE_RATE), transcript=transcript)

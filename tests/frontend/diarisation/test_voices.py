@@ -81,9 +81,9 @@ def test_a_voice_within_times_and_a_voice_too_many(model, talk):
 
 
 def test_overlap_is_left_out(model, talk):
-    heard = model.front_end.hear(as_recording(talk[0], "none", "channel=1"))
-    heard.source.segmentation[200:400] = 4
-    assert all(end <= 2 or start >= 4 for voice in heard.voices for start, end in voice.spans)
+    diarisation = model.front_end.hear(as_recording(talk[0], "none", "channel=1"))
+    diarisation.source.segmentation[200:400] = 4
+    assert all(end <= 2 or start >= 4 for voice in diarisation.voices for start, end in voice.spans)
 
 
 def test_analyze_writes_turns_that_select(run, model, talk, tmp_path):
@@ -184,7 +184,7 @@ def test_people_in_one_distant_microphone(model, shared_data, name, several):
     assert model.holds_several(model.front_end.hear(meeting)) == several
 
 
-def test_the_networks_second_talker_counts_within_a_window_only():
+def test_the_networks_second_speaker_counts_within_a_window_only():
     assert not hears_others(np.repeat([1, 2], 1000))
     assert hears_others(np.repeat([1, 2], 500))
     assert hears_others(np.repeat([1, 4], [700, 300]))

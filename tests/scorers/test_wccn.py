@@ -19,5 +19,5 @@ def test_products_match_the_inverse_of_the_shrunk_covariance(seed, dimensions, s
     centred = tests - vectors.mean(axis=0)
     expected = floor * centred @ np.linalg.inv(scatter + floor * np.eye(dimensions)) @ centred.T
 
-    whitened = Wccn.fit(vectors, speakers, rank=100, shrinkage=shrinkage, scaling=0).apply(tests)
-    assert whitened @ whitened.T == pytest.approx(expected, abs=0.005 * expected.max())
+    normalised = Wccn.fit(vectors, speakers, rank=100, shrinkage=shrinkage, scaling=0).apply(tests)
+    assert normalised @ normalised.T == pytest.approx(expected, abs=0.005 * expected.max())

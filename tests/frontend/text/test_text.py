@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from idiovox.frontend.text.normalisation import spoken_words
 from idiovox.frontend.text.numerals import cardinal
 
-LIBRISPEECH = Path(__file__).parents[3] / "shared/data/librispeech"
+LIBRISPEECH = Path(__file__).parents[4] / "shared/data/librispeech"
 CASES = {
     "“Well—it’s Zoë’s café,” he said…": "well it's zoe's cafe he said",
     "She said 'go home.' The users' turn, 'cause": "she said go home the users' turn 'cause",

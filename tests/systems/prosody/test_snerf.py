@@ -74,11 +74,11 @@ def test_it_tells_speakers_apart_without_absolute_pitch():
     first, second = (
         np.array(
             [
-                grams.vector(grams.statistics(synthetic_analysis(s, take, 120)))
+                grams.vector(grams.statistics(synthetic_analysis(s, session, 120)))
                 for s in range(10, 18)
             ]
         )
-        for take in range(2)
+        for session in range(2)
     )
     nearest = np.linalg.norm(first[:, None] - second, axis=2).argmin(axis=1)
     assert nearest.tolist() == list(range(8))
