@@ -66,7 +66,7 @@ def test_files_that_another_worker_has_open_stop_nothing(store, monkeypatch):
     monkeypatch.setenv("IDIOVOX_CACHE_LIMIT", "1MB")
     with monkeypatch.context() as patch:
         patch.setattr(type(entry), "unlink", refuse)
-        patch.setattr(cache, "atomic_write", lambda path, private: path.open("wb"))
+        patch.setattr(cache, "atomic_write", lambda path, **_: path.open("wb"))
         assert store(2).exists()
     entry.write_bytes(b"damaged")
     monkeypatch.setattr(type(entry), "replace", refuse)

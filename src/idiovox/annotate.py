@@ -28,7 +28,8 @@ from idiovox.inputs import (
 from idiovox.recording import Recording
 from idiovox.report.export import write_analysis
 from idiovox.runtime.batches import OnError, run_batch
-from idiovox.runtime.files import atomic_write, reading
+from idiovox.runtime.files import atomic_write, reading, require_replaceable
+from idiovox.runtime.kinds import Kind
 
 
 def annotate(
@@ -84,6 +85,8 @@ def _annotate(front_end: FrontEnd, recording: Recording, folder: Path, name: str
     # A TextGrid or RTTM file that belongs to the recording may exist nowhere else.
     if _belongs_to(recording, grid):
         raise InputError(f"{grid}: this is the recording's own TextGrid; write to another folder")
+    for output in (grid, rttm, folder / f"{name}.csv"):
+        require_replaceable(output, Kind.TEXT)
     heard = front_end.hear(recording)
     analysis = heard.selected()
     notes = [f"{grid}: {analysis.speech_seconds:.0f} s of speech, {len(analysis.words)} words"]
@@ -127,5 +130,5 @@ def _write_keeping_earlier(path: Path, content: bytes) -> Path | None:
 
 def _write_private(path: Path, content: bytes) -> None:
     """It holds what was said, and in whose voice."""
-    with atomic_write(path, private=True) as file:
+    with atomic_write(path, private=True, replaces=[Kind.TEXT]) as file:
         file.write(content)

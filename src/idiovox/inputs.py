@@ -12,6 +12,8 @@ from idiovox.formats.corpora.reading import read_corpus
 from idiovox.formats.selection import parse_selection
 from idiovox.model.core import Model
 from idiovox.recording import Entry, Recording, TranscriptChoice
+from idiovox.runtime.files import require_replaceable
+from idiovox.runtime.kinds import Kind
 
 PathLike = str | os.PathLike[str]
 RecordingLike = PathLike | Recording | np.ndarray | tuple[np.ndarray, int]
@@ -78,6 +80,8 @@ def require_html(report: PathLike | None) -> None:
     """So that a slip of the hand can't write a report over a recording."""
     if report and Path(report).suffix.lower() not in (".html", ".htm"):
         raise InputError(f"{report}: a report's name must end in .html")
+    if report:
+        require_replaceable(Path(report), Kind.TEXT)
 
 
 def require_no_file(transcript: str | None) -> None:

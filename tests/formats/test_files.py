@@ -6,11 +6,12 @@ import pytest
 from idiovox.errors import InputError
 from idiovox.formats.table import write_table
 from idiovox.runtime.files import atomic_write, read_text
+from idiovox.runtime.kinds import Kind
 
 
 def test_a_failed_write_leaves_the_old_file(tmp_path, write):
     path = write("a", "old")
-    with pytest.raises(KeyboardInterrupt), atomic_write(path) as file:
+    with pytest.raises(KeyboardInterrupt), atomic_write(path, replaces=[Kind.TEXT]) as file:
         file.write(b"new")
         raise KeyboardInterrupt
     assert path.read_text() == "old"
@@ -25,7 +26,7 @@ def test_private_files_and_links(tmp_path):
         file.write(b"new")
     assert link.is_symlink()
     assert (target.read_bytes(), target.stat().st_mode & 0o777) == (b"new", 0o600)
-    with atomic_write(target):
+    with atomic_write(target, replaces=[Kind.TEXT]):
         pass
     assert target.stat().st_mode & 0o777 == 0o600
 

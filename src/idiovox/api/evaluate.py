@@ -9,8 +9,10 @@ from idiovox.formats.scores.trials import read_trials
 from idiovox.inputs import (
     PathLike,
 )
+from idiovox.runtime.files import require_replaceable
+from idiovox.runtime.kinds import Kind
 from idiovox.studies import evaluation
-from idiovox.studies.plots import save_plots
+from idiovox.studies.plots import PLOTS, save_plots
 
 
 def evaluate(
@@ -51,6 +53,9 @@ def evaluate(
     >>> figures = idiovox.evaluate("scores.tsv", trials="trials.txt")["overall"]
     >>> figures["eer"], figures["intervals"]["eer"]
     """
+    if plots:
+        for name in PLOTS:
+            require_replaceable(Path(plots, name), Kind.PICTURE)
     listed = list(dict.fromkeys(read_trials(Path(trials))))  # a repeat would narrow the intervals
     table = scores if isinstance(scores, ScoreTable) else read_scores(Path(scores))
     with naming(trials):

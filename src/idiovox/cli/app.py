@@ -3,13 +3,15 @@
 import json
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from idiovox.errors import InputError
+from idiovox.runtime.files import require_replaceable
+from idiovox.runtime.kinds import Kind
 
 app = typer.Typer(
     add_completion=False,
@@ -75,18 +77,20 @@ def _root(
     """Weigh whether recordings hold the same speaker, by speaking style and by voice."""
 
 
-def complain(error: Exception) -> None:
+def complain(error: Exception | str) -> None:
     print(f"idiovox: {error}", file=sys.stderr)
 
 
-def spare_inputs(output: Path, *inputs: Path | None) -> None:
-    """Refuse, before any work, an output that would take the place of an input."""
-    if output.exists() and any(each and each.exists() and each.samefile(output) for each in inputs):
-        raise InputError(f"{output}: this is one of the inputs; write to another file")
+def check_output(output: Path, kind: Kind, *inputs: Path | None) -> None:
+    """Refuse, before any work, an output that would replace an input or another kind of file."""
+    with suppress(OSError):  # there is no such output yet
+        if any(each and each.exists() and each.samefile(output) for each in inputs):
+            raise InputError(f"{output}: this is one of the inputs; write to another file")
+    require_replaceable(output, kind)
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
 def print_json(value: object) -> None:

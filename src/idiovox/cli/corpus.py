@@ -16,9 +16,10 @@ from idiovox.cli.app import (
     TrialsFile,
     app,
     batch,
+    check_output,
     print_json,
-    spare_inputs,
 )
+from idiovox.runtime.kinds import Kind
 
 MIN_TRIALS = 30
 CORPUS_HELP = "A CSV manifest, a Kaldi data directory, or a folder with one subfolder a speaker."
@@ -35,7 +36,7 @@ def train(
     cluster: Cluster = None,
 ) -> None:
     """Train and calibrate a model on labelled recordings."""
-    spare_inputs(output, *corpora, Path(recipe))
+    check_output(output, Kind.MODEL, *corpora, Path(recipe))
     with batch() as on_error:
         model = idiovox.train(
             corpora,
@@ -71,12 +72,15 @@ def score(
     cluster: Cluster = None,
 ) -> None:
     """Write natural-log likelihood ratios for a list of trials."""
+    from idiovox.formats.corpora.sources import text_files
     from idiovox.formats.scores.table import write_scores
     from idiovox.inputs import as_entries
 
     known, tests = as_entries(corpus), as_entries(test_corpus) if test_corpus else []
-    audio = (entry.recording.path for entry in known + tests)
-    spare_inputs(output, corpus, test_corpus, trials, model, enrolments, *audio)
+    inputs = [corpus, test_corpus, trials, model, enrolments]
+    if output.exists():  # finding every transcript takes a while
+        inputs += text_files(corpus, known) + text_files(test_corpus or corpus, tests)
+    check_output(output, Kind.TEXT, *inputs)
     with batch() as on_error:
         table = idiovox.score(
             known,

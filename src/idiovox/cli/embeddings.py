@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from idiovox.cli.app import app, spare_inputs
+from idiovox.cli.app import app, check_output
+from idiovox.runtime.kinds import Kind
 
 
 @app.command()
@@ -21,5 +22,5 @@ def embeddings(
     """Give a model the ready-made embeddings of recordings that it is to score."""
     from idiovox.embeddings import with_embeddings
 
-    spare_inputs(output, file, *(recordings or ()))  # the model may be updated in place
+    check_output(output, Kind.MODEL, file)  # the model may be updated in place
     with_embeddings(model, file, *(recordings or ()), system=system).save(output)

@@ -6,9 +6,10 @@ from typing import Annotated
 import typer
 
 import idiovox
-from idiovox.cli.app import CorpusTranscript, Jobs, ModelFile, app, batch, spare_inputs
+from idiovox.cli.app import CorpusTranscript, Jobs, ModelFile, app, batch, check_output
 from idiovox.cli.corpus import CORPUS_HELP, aligned, note
 from idiovox.cli.lists import WithLists
+from idiovox.runtime.kinds import Kind
 
 
 @app.command(cls=WithLists)
@@ -24,7 +25,7 @@ def fuse(
     """Fuse and calibrate the score files of any systems."""
     from idiovox.formats.scores.table import write_scores
 
-    spare_inputs(output, *scores, *train, trials)
+    check_output(output, Kind.TEXT, *scores, *train, trials)
     write_scores(output, idiovox.fuse(scores, train=train, trials=trials, on_note=note))
 
 
@@ -41,7 +42,7 @@ def adapt(
     from idiovox.api.adapt import condition_figures
     from idiovox.inputs import as_model
 
-    spare_inputs(output, corpus, model)
+    check_output(output, Kind.MODEL, corpus, model)
     base = as_model(model)
     with batch() as on_error:
         adapted = idiovox.adapt(

@@ -11,6 +11,7 @@ from idiovox.model.migration import migrated
 from idiovox.recipes import register_systems
 from idiovox.runtime.arrays import Arrays, array_text, decode_arrays, encode_arrays, text_array
 from idiovox.runtime.files import atomic_write, reading
+from idiovox.runtime.kinds import Kind
 from idiovox.runtime.stored import pack, unpack
 
 FORMAT_VERSION = 2
@@ -21,7 +22,8 @@ def write_model(path: Path, model: object) -> None:
     arrays: Arrays = {}
     arrays["json"] = text_array(json.dumps(pack(model, arrays), separators=(",", ":")))
     arrays["format"] = np.array([FORMAT_VERSION], np.int64)
-    with atomic_write(path, private=True) as file:  # it holds traces of its training speakers
+    # Private, as it holds traces of its training speakers.
+    with atomic_write(path, private=True, replaces=[Kind.MODEL]) as file:
         file.write(encode_arrays(arrays))
 
 

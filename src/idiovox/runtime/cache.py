@@ -17,6 +17,7 @@ from platformdirs import user_cache_path
 from idiovox.errors import InputError, SetupError
 from idiovox.runtime.arrays import Arrays, decode_arrays, encode_arrays
 from idiovox.runtime.files import atomic_write
+from idiovox.runtime.kinds import Kind
 
 BUSY_SECONDS = 5  # for which a recording just used is safe from another worker's trimming
 _OUR_FOLDER = re.compile(r"[0-9a-f]{64}")
@@ -92,7 +93,8 @@ class RecordingCache:
         try:
             self.folder.parent.mkdir(0o700, parents=True, exist_ok=True)
             self.folder.mkdir(0o700, exist_ok=True)
-            with atomic_write(path, private=True) as file:
+            # The name is ours alone, and a damaged entry may hold anything.
+            with atomic_write(path, private=True, replaces=list(Kind)) as file:
                 return file.write(encode_arrays(arrays))
         except (OSError, InputError) as error:
             if os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises in a forbidden folder)

@@ -2,12 +2,13 @@
 
 import os
 import secrets
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
 from idiovox.errors import InputError
+from idiovox.runtime.kinds import Kind, kind_of
 
 MAX_TEXT_MEGABYTES = 100
 
@@ -15,6 +16,7 @@ MAX_TEXT_MEGABYTES = 100
 @contextmanager
 def reading(path: Path, max_megabytes: float = float("inf")) -> Iterator[None]:
     """Check that `path` is a file with something in it, and report what stops its reading."""
+    _require_spellable(path)
     try:
         if not path.exists():
             raise InputError(f"{path}: no such file")
@@ -30,6 +32,8 @@ def reading(path: Path, max_megabytes: float = float("inf")) -> Iterator[None]:
         yield
     except OSError as error:
         raise InputError(f"{path}: can't read the file: {error.strerror or error}") from error
+    except MemoryError as error:
+        raise InputError(f"{path}: ran out of memory while reading it") from error
 
 
 def read_text(path: Path, max_megabytes: float = MAX_TEXT_MEGABYTES) -> str:
@@ -50,14 +54,32 @@ def numbered_lines(text: str) -> list[tuple[int, str]]:
     return [(number, line) for number, line in enumerate(lines, 1) if line]
 
 
+def require_replaceable(path: Path, *kinds: Kind) -> None:
+    """Refuse to write where there is a folder, or a file that holds none of these kinds.
+
+    Every write checks this. Call it too before slow work, so as to refuse at once.
+    """
+    with _writing(path):
+        if path.is_dir():
+            raise InputError(f"{path}: can't write the file: this is a folder")
+        if path.is_file() and path.stat().st_size and (kind := kind_of(path)) not in kinds:
+            raise InputError(
+                f"{path}: this file holds {kind}, and was left as it is; "
+                "write to another file, or remove it first"
+            )
+
+
 @contextmanager
-def atomic_write(path: Path, private: bool = False) -> Iterator[BinaryIO]:
+def atomic_write(
+    path: Path, private: bool = False, replaces: Collection[Kind] = ()
+) -> Iterator[BinaryIO]:
     """Give a binary file that takes the place of `path` only once it is whole.
 
-    Missing folders are made. A private file can be read by its owner alone, and any other by no
-    more people than the one that it replaces.
+    An existing file must hold one of the kinds in `replaces`. Missing folders are made. A private
+    file can be read by its owner alone, and any other by no more people than the one it replaces.
     """
-    try:
+    require_replaceable(path, *replaces)
+    with _writing(path):
         if path.exists() and not path.is_file():  # a rename would replace a device or a pipe
             with path.open("wb") as file:
                 yield file
@@ -75,12 +97,27 @@ def atomic_write(path: Path, private: bool = False) -> Iterator[BinaryIO]:
             temporary.replace(target)
         finally:
             temporary.unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(f"{path}: can't write the file: {error.strerror or error}") from error
 
 
 def write_text(path: Path, pieces: Iterable[str], private: bool = False) -> None:
     """Write the pieces one after another as UTF-8, all or nothing."""
-    with atomic_write(path, private) as file:
+    with atomic_write(path, private, replaces=[Kind.TEXT]) as file:
         # A file name that is not Unicode may have become an id.
         file.writelines(piece.encode(errors="backslashreplace") for piece in pieces)
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    _require_spellable(path)
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{path}: can't write the file: {error.strerror or error}") from error
+
+
+def _require_spellable(path: Path) -> None:
+    """A name from a manifest may have letters that the locale lacks, and would seem missing."""
+    try:
+        os.fsencode(path)
+    except UnicodeEncodeError as error:
+        raise InputError(f"{path}: this locale can't spell the name; set PYTHONUTF8=1") from error

@@ -8,6 +8,7 @@ import numpy as np
 
 from idiovox.metrics.roc import threshold_curve
 from idiovox.runtime.files import atomic_write
+from idiovox.runtime.kinds import Kind
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -53,15 +54,18 @@ def tippett_plot(columns: Mapping[str, np.ndarray], is_target: np.ndarray) -> "F
     return figure
 
 
+PLOTS = {"det.png": det_plot, "tippett.png": tippett_plot}
+
+
 def save_plots(folder: Path, columns: Mapping[str, np.ndarray], is_target: np.ndarray) -> None:
     """Write det.png and tippett.png, without the columns that always abstain."""
     answering = {name: each for name, each in columns.items() if not np.isnan(each).all()}
-    for name, plot in (("det", det_plot), ("tippett", tippett_plot)):
-        save_figure(folder / f"{name}.png", plot(answering, is_target))
+    for name, plot in PLOTS.items():
+        save_figure(folder / name, plot(answering, is_target))
 
 
 def save_figure(path: Path, figure: "Figure") -> None:
-    with atomic_write(path) as file:
+    with atomic_write(path, replaces=[Kind.PICTURE]) as file:
         figure.savefig(file, format="png", dpi=150, bbox_inches="tight")
 
 

@@ -14,7 +14,8 @@ from idiovox.model.sides import analyse_sides
 from idiovox.recipes import load_recipe
 from idiovox.recording import Entry
 from idiovox.runtime.batches import OnError
-from idiovox.runtime.files import write_text
+from idiovox.runtime.files import require_replaceable, write_text
+from idiovox.runtime.kinds import Kind
 from idiovox.studies.experiments import gillick, shriberg
 from idiovox.studies.experiments.charts import curves_plot, points_plot
 from idiovox.studies.experiments.design import Row
@@ -104,6 +105,9 @@ def run_experiment(
     for given in corpus, background, trials, enrolments:
         if given and os.path.realpath(given) in tables:
             raise InputError(f"{given}: a result would overwrite it; write to another folder")
+    for each in names:
+        for suffix, kind in {"csv": Kind.TEXT, "md": Kind.TEXT, "png": Kind.PICTURE}.items():
+            require_replaceable(folder / f"{each}.{suffix}", kind)
     # A shared channel is no evidence, and would flatter any combination that it joined.
     evidence = {name: part for name, part in chosen.systems.items() if part.answer != "channel"}
     chosen = replace(chosen, systems=evidence)
