@@ -53,9 +53,10 @@ def memory_errors() -> Iterator[None]:
 
 
 def _lacked_memory(error: BaseException) -> bool:
+    if isinstance(error, IdiovoxError):  # it has its explanation already
+        return False
     if isinstance(error, MemoryError) or getattr(error, "errno", None) == errno.ENOMEM:
         return True
-    is_foreign = not isinstance(error, IdiovoxError)  # ours may quote anything
-    if is_foreign and any(sign in str(error).lower() for sign in _OUT_OF_MEMORY):
+    if any(sign in str(error).lower() for sign in _OUT_OF_MEMORY):
         return True
     return error.__cause__ is not None and _lacked_memory(error.__cause__)

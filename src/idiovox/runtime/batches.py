@@ -7,7 +7,7 @@ from functools import partial
 from typing import TypeVar
 
 from idiovox.cluster import current_cluster
-from idiovox.errors import InputError
+from idiovox.errors import InputError, memory_errors
 from idiovox.recording import Recording
 from idiovox.runtime.cache import NotCachedError, cached_only
 from idiovox.runtime.jobs import one_blas_thread, run_all
@@ -55,13 +55,19 @@ def _while_quick(function: Callable[..., T], arguments: Sequence[tuple[object, .
 
 
 def _blame(*arguments: object) -> InputError:
-    given = (item for each in arguments for item in (each if isinstance(each, list) else [each]))
-    names = " + ".join(item.name for item in given if isinstance(item, Recording))
-    return InputError(f"{names or 'a recording'}: it killed its worker, perhaps for lack of memory")
+    return InputError(f"{_names(arguments)}: it killed its worker, perhaps for lack of memory")
 
 
 def _attempt(function: Callable[..., T], *arguments: object) -> T | InputError:
     try:
-        return function(*arguments)
+        with memory_errors():
+            return function(*arguments)
     except InputError as error:
         return error
+    except MemoryError:
+        return InputError(f"{_names(arguments)}: ran out of memory; try fewer --jobs, or split it")
+
+
+def _names(arguments: Sequence[object]) -> str:
+    given = (item for each in arguments for item in (each if isinstance(each, list) else [each]))
+    return " + ".join(item.name for item in given if isinstance(item, Recording)) or "a recording"

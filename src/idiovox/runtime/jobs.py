@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from idiovox.cluster import current_cluster
-from idiovox.errors import SetupError
+from idiovox.errors import SetupError, memory_errors
 from idiovox.runtime.progress import with_progress
 
 T = TypeVar("T")
@@ -122,7 +122,7 @@ def as_done(
 
 
 def _run_batch(function: Callable[..., T], batch: Batch) -> list[tuple[int, T]]:
-    with one_blas_thread():
+    with memory_errors(), one_blas_thread():  # a library's own error may not survive pickling
         return [(number, function(*each)) for number, each in batch]
 
 

@@ -104,6 +104,8 @@ def _decode(
         is_old = int(av.__version__.partition(".")[0]) < 19
         lenient: dict[str, Any] = {"metadata_errors": "ignore"} if is_old else {}
         container = av.open(file, "r", options=options, **lenient)
+    except MemoryError:  # FFmpeg's is an FFmpegError too
+        raise
     except (av.FFmpegError, OSError) as error:
         raise InputError(f"{name}: this is not an audio file, or it is damaged") from error
     with container:
@@ -131,7 +133,7 @@ def _decode(
                 for block in to_float.resample(frame)
             )
             yield from _resample(blocks, rate, channels, name)
-        except InputError:
+        except (InputError, MemoryError):
             raise
         except (av.FFmpegError, OSError, ValueError) as error:
             raise InputError(f"{name}: the audio is damaged or cut short") from error

@@ -104,6 +104,8 @@ def _decoded(
     for packet in container.demux(stream):
         try:
             frames = stream.decode(packet)
+        except MemoryError:  # the packet is sound, so skipping it would lose speech
+            raise
         except av.FFmpegError:
             if packet.size > _SCRAP_BYTES or not codec.name.startswith("amr"):
                 bad_packets, skipped = bad_packets + 1, True  # often only a tag, or padding
