@@ -4,7 +4,7 @@ import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-# Libraries of C and C++ have no MemoryError to raise, and say one of these instead.
+# Libraries in C, C++ and Rust have no MemoryError to raise, and say one of these instead.
 _OUT_OF_MEMORY = (
     "bad_alloc",
     "bad allocation",
@@ -13,6 +13,7 @@ _OUT_OF_MEMORY = (
     "failed to map segment",  # of a library that is being imported
     "can't start new thread",
     "pthread_create failed",
+    "pyobject pointer is null",
 )
 
 
@@ -46,7 +47,7 @@ def memory_errors() -> Iterator[None]:
     """Raise a plain MemoryError for any failure inside that came of a lack of memory."""
     try:
         yield
-    except Exception as error:
+    except BaseException as error:  # a panic in Rust is no Exception
         if _lacked_memory(error):
             raise MemoryError from error
         raise
@@ -59,4 +60,5 @@ def _lacked_memory(error: BaseException) -> bool:
         return True
     if any(sign in str(error).lower() for sign in _OUT_OF_MEMORY):
         return True
-    return error.__cause__ is not None and _lacked_memory(error.__cause__)
+    earlier = error.__cause__ or error.__context__
+    return earlier is not None and _lacked_memory(earlier)

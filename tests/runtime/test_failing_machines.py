@@ -99,6 +99,15 @@ def test_running_out_of_memory_is_one_message(run, examples, monkeypatch, exhaus
     assert "ran out of memory" in result.err
 
 
+@pytest.mark.parametrize("megabytes", [80, 200])
+def test_a_limit_that_stops_even_the_imports(examples, megabytes):
+    program = f"ulimit -v {megabytes}000; '{sys.executable}' -m idiovox compare anna-?.opus"
+    environment = os.environ | {"OMP_NUM_THREADS": "1"}
+    result = subprocess.run(program, shell=True, cwd=examples, env=environment, capture_output=True)
+    assert result.returncode != 0
+    assert b"Traceback" not in result.stderr
+
+
 def test_other_failures_are_not_blamed_on_memory():
     with pytest.raises(RuntimeError), memory_errors():
         raise RuntimeError("a fault of ours")

@@ -6,7 +6,7 @@ from pathlib import Path
 from idiovox.formats.transcripts.reading import transcript_beside
 from idiovox.recording import Entry
 
-KALDI_FILES = ("wav.scp", "segments", "text", "utt2spk", "spk2utt", "spk2gender")
+KALDI_FILES = ("wav.scp", "segments", "text", "utt2spk", "spk2gender")
 
 
 def text_files(corpus: Path, entries: Sequence[Entry]) -> list[Path]:
