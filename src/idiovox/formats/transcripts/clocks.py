@@ -17,11 +17,12 @@ ANY_READING = rf"(?:{BRACKETED_READING}|{READING})"
 READING_WITH_SECONDS = rf"(?=(?:{_DATE})?\d+:\d\d:\d\d){READING}"
 
 _STAMP = re.compile(rf"^(?:{BRACKETED_READING}|{READING_WITH_SECONDS}|{CLOCK}$)[\s-]*")
+_ALONE = re.compile(ANY_READING)
 _OPENING = re.compile(rf"^{ANY_READING}(?:[\s|–-]+|$)")
 
 
 def is_clock(line: str) -> bool:
-    return bool(re.fullmatch(ANY_READING, line))
+    return bool(_ALONE.fullmatch(line))
 
 
 def without_stamp(text: str) -> str:

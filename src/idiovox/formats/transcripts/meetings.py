@@ -4,19 +4,25 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from idiovox.formats.transcripts.clocks import ANY_READING, READING, READING_WITH_SECONDS, is_clock
+from idiovox.formats.transcripts.clocks import (
+    ANY_READING,
+    CLOCK,
+    READING,
+    READING_WITH_SECONDS,
+    is_clock,
+)
 from idiovox.formats.transcripts.turns import NAME, Label
 
 # People name themselves, so a name is any short text that holds no label of its own.
 _ANY_NAME = r"(?P<name>[^\s\[(](?:(?!:\s).){0,79}?)"
-_WIDE_GAP = r"(?: {2,}|\s*\t\s*)"
-_GAP = r"(?:\s*[|–—•·,-])?\s+"
+_WIDE_GAP = r"(?:\s{2,}+|\t)"
+_GAP = r"(?:\s*+[|–—•·,-])?\s++"
 # No speech looks like these.
 _CERTAIN_HEADINGS = [
     re.compile(rf"\[(?P<name>.{{0,120}}?)\]\s+{READING}"),  # Zoom
     re.compile(rf"\[(?P<name>.{{0,120}}?)\]\s+{READING_WITH_SECONDS}\s+(?P<said>.+)"),
     re.compile(rf"{_ANY_NAME}{_WIDE_GAP}{READING}"),  # Otter, Teams
-    re.compile(rf"(?P<name>{NAME}) {{2,}}{READING}\s+(?P<said>.+)"),  # Teams, its line break lost
+    re.compile(rf"(?P<name>{NAME}) {{2,}}+{READING}\s+(?P<said>.+)"),  # Teams, its line break lost
 ]
 # These could be speech, such as "see you at 9:30", unless the file is laid out by them.
 _POSSIBLE_HEADINGS = [
@@ -52,6 +58,8 @@ def without_notices(lines: Sequence[str]) -> list[str]:
 
 def find_headings(lines: Sequence[str]) -> dict[int, Label]:
     """The lines that name the next speaker beside a clock, by their index."""
+    if not any(re.search(CLOCK, line) for line in lines):
+        return {}
     certain = {i: label for i, line in enumerate(lines) if (label := _certain_heading(line))}
     if certain:
         return certain
