@@ -14,6 +14,7 @@ _OUT_OF_MEMORY = (
     "can't start new thread",
     "pthread_create failed",
     "pyobject pointer is null",
+    "memoryerror",  # in the traceback of a worker that could not take its job
 )
 
 

@@ -17,6 +17,7 @@ def encode_arrays(arrays: Arrays) -> bytes:
 
 def decode_arrays(data: bytes) -> Arrays | None:
     """None if the bytes are damaged, or were never ours."""
+    np.empty(len(data), np.uint8)  # with no room for its copy, safetensors would panic aloud
     try:
         arrays = load(data)
     except (SafetensorError, KeyError):  # KeyError: a number type that NumPy lacks
