@@ -45,6 +45,40 @@ def annotate(
     """Write NAME.TextGrid, NAME.csv and NAME.rttm for each recording, and sum each up.
 
     Several selections of one file, as in `"call.wav@channel=2"`, get names like `call-channel-2`.
+    An earlier output that differs is kept, as NAME.TextGrid.1.bak and so on.
+
+    Parameters
+    ----------
+    recordings
+        Audio files, each perhaps as `FILE@SELECTION`, or corpora.
+    folder
+        Where to write. It is made if need be, and only their owner can read the files.
+    model
+        A model or its file; by default, the shipped one. Only its front end is used.
+    transcript
+        A file, `"recognise"` or `"none"`; by default, the one beside the audio, or else
+        recognition.
+    select
+        A selection for each recording that has none of its own, such as `"channel=2"`.
+    jobs
+        Processes to use; by default, one a core.
+    on_error
+        Is told of each bad file among several, which is then left out. With None, it raises.
+
+    Returns
+    -------
+    list of str
+        A line for each recording written: its seconds of speech, its words and any warnings.
+
+    Raises
+    ------
+    InputError
+        If a recording can't be read, two would get one name, or an output would replace a
+        recording's own TextGrid or a file that is not text.
+
+    Examples
+    --------
+    >>> lines = annotate(["examples/anna-1.opus"], "annotated")
     """
     named = _named(recordings, transcript, select)
     files = len({each.path for _, each in named})

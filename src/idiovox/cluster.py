@@ -69,7 +69,23 @@ def current_cluster() -> Cluster | None:
 
 @contextmanager
 def on_cluster(address: str | None) -> Iterator[None]:
-    """Run the batches inside on the Dask scheduler at this address. None changes nothing."""
+    """Run the batches inside on the Dask scheduler at this address.
+
+    Parameters
+    ----------
+    address
+        Such as `"tcp://head:8786"`. Its workers must see the same files. None changes nothing.
+
+    Raises
+    ------
+    SetupError
+        If Dask is not installed, no scheduler answers in 10 s, or it has no worker within 60 s.
+
+    Examples
+    --------
+    >>> with on_cluster("tcp://head:8786"):
+    ...     model = idiovox.train("corpus.csv")
+    """
     if address is None:
         yield
         return
