@@ -27,11 +27,11 @@ def test_each_questioned_recording_gets_its_own_answer(run, files):
 
 
 def test_known_recordings_are_pooled_and_questioned_ones_only_when_asked(run, model, files):
-    anna, again, beth = recordings = [Recording(file) for file in files]
+    anna, again, beth = [Recording(file) for file in files]
     assert compare_case(files[:2], files[2:]) == [model.compare([anna, again], [beth])]
-    done = run("compare", f"--known={files[0]}", "--questioned", *files[1:], "--pool", "--json")
+    done = run("compare", f"--known={files[2]}", "--questioned", *files[:2], "--pool", "--json")
     (answer,) = json.loads(done.out)
-    assert answer["log10_lr"] == model.compare([anna], recordings[1:]).log10_lr
+    assert answer["log10_lr"] == model.compare([beth], [anna, again]).log10_lr
 
 
 def test_workers_give_the_answers_of_one_process(files, monkeypatch, tmp_path):
@@ -106,19 +106,3 @@ def test_bad_arguments_get_one_message(run, arguments, message):
 def test_a_side_is_a_list():
     with pytest.raises(InputError, match="list"):
         compare_case("a.wav", ["b.wav"])
-
-
-def test_pooling_two_people_is_pointed_out(examples, tmp_path):
-    anna, again, beth = (examples / f"{name}.opus" for name in ("anna-1", "anna-2", "beth-1"))
-
-    def doubts(warnings):
-        return [each for each in warnings if "more than one speaker" in each]
-
-    (mixed,), (pure,) = (
-        compare_case(known, [anna]) for known in ([anna, beth, again], [anna, again])
-    )
-    assert "beth-1" in doubts(mixed.warnings)[0] and "anna" not in doubts(mixed.warnings)[0]
-    assert not doubts(pure.warnings)
-    library = idiovox.Library(tmp_path / "library")
-    assert not doubts(library.enroll("anna", anna).warnings)
-    assert doubts(library.enroll("anna", beth).warnings)

@@ -91,7 +91,8 @@ cli.main()
 
 @pytest.mark.parametrize("raw", [False, True])
 def test_tiles_give_the_untiled_scores_at_any_job_count(monkeypatch, raw):
-    monkeypatch.setattr(batch, "TILE", (3, 4))
+    monkeypatch.setattr(batch, "TILE_ENROLMENTS", 3)
+    monkeypatch.setattr(batch, "TILE_TESTS", 4)
     model = small_model()
     speakers = [model.speaker([synthetic_analysis(50 + n, 0, 12 if n else 1)]) for n in range(10)]
     pairs = np.random.default_rng(0).integers(10, size=(120, 2))

@@ -16,13 +16,10 @@ from idiovox.inputs import (
     require_html,
 )
 from idiovox.model.core import DEFAULT_MODEL, Model
-from idiovox.recording import Recording
-from idiovox.report.finding import Exhibit, Finding, Party
+from idiovox.model.finding import Finding
+from idiovox.model.trial_side import make_side, numbered, on_workers
 from idiovox.report.tippett import condition_rows
-from idiovox.runtime.batches import run_batch
 from idiovox.runtime.files import write_text
-
-MIN_FOR_WORKERS = 4  # recordings; fewer are done before the workers have started
 
 
 def compare_case(
@@ -30,6 +27,7 @@ def compare_case(
     questioned: Sequence[RecordingLike],
     *,
     pool: bool = False,
+    vouch: bool = False,
     model: ModelLike = None,
     transcript: str | None = None,
     report: PathLike | None = None,
@@ -38,20 +36,49 @@ def compare_case(
     conditions: Sequence[str] | None = None,
     jobs: int | None = None,
 ) -> list[Evidence]:
-    """One answer for each questioned recording. Their ratios must not be multiplied.
+    """Weigh known recordings of one speaker against each questioned recording.
 
-    The known recordings are pooled. `pool` takes the questioned ones to hold one speaker too, and
-    gives one answer. A path may carry its selection: `"call.wav@channel=2"`. `report` is an HTML
-    file to write, whose Tippett plot shows the trials between the two `conditions`.
+    Args:
+        known: Recordings as for `compare`, which are pooled. A path may carry its selection, as
+            in "call.wav@channel=2".
+        questioned: The same, but each gets an answer of its own.
+        pool: Take the questioned ones to hold one speaker too, and give one answer.
+        vouch: Take a pool for one speaker's even if its recordings disagree.
+        model: A `Model` or its file; by default, the shipped one.
+        transcript: "recognise" or "none", in place of every recording's own transcript.
+        report: An HTML file to write.
+        report_audio: Whether the report holds clips.
+        report_quotes: Whether it holds quoted words, without which it holds no clips either.
+        conditions: Two of the model's conditions, whose trials the report's Tippett plot shows.
+        jobs: Processes to use; by default, one a core.
+
+    Returns:
+        The answers, in order. They share the known side, so their ratios must not be multiplied.
+
+    Raises:
+        InputError: A recording can't be used, or a pool disagrees and `vouch` is false.
+
+    Example:
+        >>> known = ["examples/anna-1.opus", "examples/anna-2.opus"]
+        >>> (evidence,) = idiovox.compare_case(known, ["examples/beth-1.opus"])
     """
     if any(isinstance(side, str | os.PathLike) or not len(side) for side in (known, questioned)):
         raise InputError("a case needs a list of known recordings and a list of questioned ones")
-    sides = [[as_recording(each, transcript) for each in side] for side in (known, questioned)]
+    references = [as_recording(each, transcript) for each in known]
+    tests = [as_recording(each, transcript) for each in questioned]
     require_html(report)
     loaded = as_model(model)
-    condition_rows(loaded.validation, conditions)  # refuse a wrong name before the slow part
+    # Refuse a wrong name or a missing file before the slow part.
+    condition_rows(loaded.validation, conditions)
+    for recording in (*references, *tests):
+        fingerprint(recording)
 
-    reference, *others = _parties(loaded, *sides, pool=pool, jobs=jobs)
+    reference = make_side(loaded, references, "A", vouch=vouch, jobs=jobs)
+    if pool:
+        others = [make_side(loaded, tests, "B", vouch=vouch, jobs=jobs)]
+    else:
+        work = [(loaded, [each], numbered("B", n, len(tests))) for n, each in enumerate(tests)]
+        others = on_workers(make_side, work, jobs)
     findings = [Finding(loaded, reference, other) for other in others]
     if report:
         from idiovox.report.page import render_report
@@ -65,37 +92,3 @@ def compare_case(
         )
         write_text(Path(report), [page], private=True)
     return [finding.evidence for finding in findings]
-
-
-def _parties(
-    model: Model,
-    known: Sequence[Recording],
-    questioned: Sequence[Recording],
-    *,
-    pool: bool,
-    jobs: int | None,
-) -> list[Party]:
-    """The known side, then each questioned one."""
-    sides = {"A": (known, True), "B": (questioned, pool)}
-    work = [
-        (model, f"{letter}{number}" if len(side) > 1 else letter, each, pooled and len(side) > 1)
-        for letter, (side, pooled) in sides.items()
-        for number, each in enumerate(side, 1)
-    ]
-    for recording in (*known, *questioned):
-        fingerprint(recording)  # refuse a missing file before the slow part
-    if len(work) < MIN_FOR_WORKERS:
-        found = [_heard(*each) for each in work]
-    else:
-        found = [each for each in run_batch(_heard, work, "Analysing", jobs, None) if each]
-    parties = []
-    for side in found[: len(known)], found[len(known) :]:
-        alone = [each for each in side if isinstance(each, Party)]
-        parties += alone or [Party.of(model, [e for e in side if isinstance(e, Exhibit)])]
-    return parties
-
-
-def _heard(model: Model, label: str, recording: Recording, pooled: bool) -> Exhibit | Party:
-    """A recording that stands alone is profiled at once, in the same worker."""
-    exhibit = Exhibit(label, recording, model.analyse(recording))
-    return exhibit if pooled else Party.of(model, [exhibit])

@@ -24,10 +24,12 @@ _WITH_SELECTION = re.compile(r"(.+?)@([a-z]+=.*)", re.IGNORECASE)
 
 
 def as_model(model: ModelLike) -> Model:
+    """A model as it is, or from its file. None is the shipped one."""
     return model if isinstance(model, Model) else Model.load(model)
 
 
 def as_transcript(transcript: PathLike) -> TranscriptChoice:
+    """`auto`, `none` or `recognise`, in any case; anything else names a file."""
     match transcript.lower() if isinstance(transcript, str) else None:
         case "auto":
             return "auto"
@@ -52,6 +54,22 @@ def as_recording(
     select: str | None = None,
     sample_rate: int | None = None,
 ) -> Recording:
+    """A recording, from any of the forms that `compare` takes.
+
+    Args:
+        given: A path, which as text may end in `@SELECTION`; `(samples, rate)`; an array; or a
+            `Recording`.
+        transcript: A file, "recognise" or "none", in place of the recording's own.
+        select: A selection, such as "channel=2", unless the path carries one.
+        sample_rate: The rate of a bare array, in Hz.
+
+    Raises:
+        InputError: It is none of those, an array has no rate, or the selection can't be read.
+
+    Example:
+        >>> as_recording("call.wav@channel=2").selection.channel
+        2
+    """
     if isinstance(given, tuple) and len(given) == 2 and isinstance(given[0], np.ndarray):
         given, sample_rate = given
     if not isinstance(given, str | os.PathLike | Recording | np.ndarray):
@@ -85,12 +103,25 @@ def require_html(report: PathLike | None) -> None:
 
 
 def require_no_file(transcript: str | None) -> None:
+    """One transcript file can't serve every recording of a corpus."""
     if transcript is not None and isinstance(as_transcript(transcript), Path):
         raise InputError(f"{transcript}: a whole corpus takes only `recognise` or `none`")
 
 
 def as_entries(corpus: CorpusLike, transcript: str | None = None) -> list[Entry]:
-    """A corpus; `transcript`, if given, overrides every recording's own."""
+    """A corpus, as one entry for each recording.
+
+    Args:
+        corpus: A manifest, a Kaldi data directory, a folder, or entries already.
+        transcript: "recognise" or "none", in place of every recording's own transcript.
+
+    Raises:
+        InputError: The corpus can't be read, or `transcript` names a file.
+
+    Example:
+        >>> as_entries("examples")[0].id
+        'anna-1'
+    """
     require_no_file(transcript)
     entries = corpus if isinstance(corpus, list) else read_corpus(Path(corpus))
     return [replace(each, recording=as_recording(each.recording, transcript)) for each in entries]

@@ -54,6 +54,16 @@ class Selection:
     voice: int | None = None
     description: str = field(default="", compare=False)
 
+    @property
+    def spelled(self) -> str:
+        """Such as `channel=2;time=0-12,30-`; empty for the whole recording."""
+        numbers = {"channel": self.channel, "voice": self.voice}
+        parts = [f"{name}={number}" for name, number in numbers.items() if number]
+        if self.spans:
+            spans = (f"{start:.10g}-{end:.10g}".removesuffix("inf") for start, end in self.spans)
+            parts.append(f"time={','.join(spans)}")
+        return ";".join(parts)
+
 
 @dataclass(frozen=True, eq=False)
 class Recording:

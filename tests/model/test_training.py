@@ -54,9 +54,9 @@ def test_strangers_are_told_apart_and_the_order_does_not_matter(trained):
 
 
 def test_a_small_corpus_supports_only_small_ratios(trained):
-    same = synthetic_analysis(100, 0, 40)
+    first, second = (synthetic_analysis(100, session, 40) for session in (0, 1))
     # 18 speakers in three folds give at most 180 different pairs of sessions.
-    assert 0 < weigh(trained, same, same).log10_lr["voice"] < np.log10(181)
+    assert 0 < weigh(trained, first, second).log10_lr["voice"] < np.log10(181)
 
 
 def test_two_people_in_one_strange_channel_do_not_look_alike(trained):

@@ -7,18 +7,21 @@ from synthetic import synthetic_analysis
 
 import idiovox
 from idiovox.analysis import Analysis
+from idiovox.backend.bound import Bound
+from idiovox.backend.guards.base import Guard
+from idiovox.cli.compare import describe
 from idiovox.evidence import Reason
+from idiovox.explain import reasons
 from idiovox.explain.habits import HabitPopulation
 from idiovox.explain.measures import Measures
 from idiovox.explain.reasons import (
-    BOUND,
     CONSTANT,
     _by_habit,
     _habit,
     fewer_quotes,
-    likeness,
-    score_parts,
 )
+from idiovox.model.finding import Finding
+from idiovox.model.trial_side import TrialSide, make_side
 from idiovox.phones import PHONES
 from idiovox.recording import Recording
 from idiovox.systems.cosine import CosineSystem
@@ -32,6 +35,18 @@ def speakers(model, examples):
     }
 
 
+def finding(model, *speakers):
+    return Finding(model, *(TrialSide((), speaker, ()) for speaker in speakers))
+
+
+def score_parts(model, a, b):
+    return finding(model, a, b).parts
+
+
+def likeness(reason, model, a, b):
+    return reasons.likeness(reason, finding(model, a, b)._profiles)
+
+
 def unbounded(model, a, b):
     trials = model.trials([a, b], np.array([[0, 1]]))
     return model.backend.ratios(trials).linear["overall"].value(trials.scores)[0] / np.log(10)
@@ -42,7 +57,7 @@ def test_the_parts_add_up_to_the_answer(examples, other):
     evidence = idiovox.compare(examples / "anna-1.opus", examples / f"{other}.opus")
     total = sum(reason.log10_lr for reason in evidence.reasons)
     assert total == pytest.approx(evidence.log10_lr["overall"], abs=0.01)
-    assert [reason.habit for reason in evidence.reasons[-2:]] == [CONSTANT, BOUND]
+    assert [reason.habit for reason in evidence.reasons[-2:]] == [CONSTANT, Bound.label]
     assert not any(reason.habit.split()[-1] in PHONES for reason in evidence.reasons)
 
 
@@ -103,6 +118,29 @@ def test_likeness_sets_a_habit_against_other_speakers(model, speakers):
     assert likeness(top, model, anna, anna).value == pytest.approx(1, abs=1e-3)
     alike = likeness(top, model, anna, again)
     assert alike.population[-1] < alike.value < 1
+
+
+class Halving(Guard):
+    label = "a halving"
+
+    def limit(self, trials, name, llrs):
+        return llrs / 2
+
+    def sentence(self, trial, sides, touched):
+        return "it was halved"
+
+
+def test_a_guard_that_limits_has_a_line_and_a_warning(model, examples):
+    guarded = replace(model, backend=replace(model.backend, guards=(Halving(),)))
+    sides = (make_side(guarded, [Recording(examples / f"anna-{n}.opus")]) for n in (1, 2))
+    evidence = Finding(guarded, *sides).evidence
+    *unlimited, halving, bound = evidence.reasons
+    assert (halving.habit, bound.habit) == (Halving.label, Bound.label)
+    assert halving.log10_lr == pytest.approx(-sum(r.log10_lr for r in unlimited) / 2, abs=0.01)
+    total = sum(reason.log10_lr for reason in evidence.reasons)
+    assert total == pytest.approx(evidence.log10_lr["overall"], abs=0.01)
+    assert "it was halved" in evidence.warnings
+    assert f"{halving.log10_lr:+7.2f}  a halving" in describe(evidence)
 
 
 def test_no_score_has_no_reasons(model, speakers):

@@ -18,5 +18,24 @@ def analyze(
     select: str | None = None,
     sample_rate: int | None = None,
 ) -> Analysis:
-    """The words, phones, pitch, energy and spectrum of a recording."""
+    """Find one speaker's words, phones, pitch, energy and spectrum.
+
+    Args:
+        recording: A path, `(samples, rate)`, an array or a `Recording`, as for `compare`.
+        model: A `Model` or its file; by default, the shipped one.
+        transcript: A file, "recognise" or "none". By default, the file beside the audio, or else
+            recognition.
+        select: The part that holds the speaker, such as "channel=2" or "time=12-40".
+        sample_rate: The rate of a bare array, in Hz.
+
+    Returns:
+        Arrays in order of time, in frames of 10 ms.
+
+    Raises:
+        InputError: The recording can't be read, or holds several voices and has no selection.
+
+    Example:
+        >>> analysis = idiovox.analyze("examples/anna-1.opus")
+        >>> starts, ends = analysis.seconds(analysis.word_bounds).T
+    """
     return as_model(model).analyse(as_recording(recording, transcript, select, sample_rate))

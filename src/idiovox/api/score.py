@@ -28,15 +28,39 @@ def score(
     enrolments: PathLike | None = None,
     transcript: str | None = None,
     raw: bool = False,
+    vouch: bool = False,
     jobs: int | None = None,
     cluster: str | None = None,
     on_error: OnError = None,
     on_note: Callable[[str], None] = lambda note: None,
 ) -> ScoreTable:
-    """Natural-log likelihood ratios for a trial list, or with `raw` each system's own score.
+    """Score a list of trials, with the safeguards of `compare`.
 
-    `enrolments` is a file that lists each model's recordings, and `cluster` is the address of
-    a Dask scheduler. `on_note` is told of whatever makes the scores too good.
+    Args:
+        corpus: A manifest, a Kaldi data directory or a folder, whose recordings the trials name.
+        test_corpus: Where the tests are, if not in `corpus`.
+        trials: The trial list's file. A side that names a speaker or a session is pooled.
+        model: A `Model` or its file; by default, the shipped one.
+        enrolments: A file that lists each enrolled model's recordings.
+        transcript: "recognise" or "none", in place of every recording's own transcript.
+        raw: Give each system's own score, which is neither calibrated nor guarded.
+        vouch: Take each pool for one speaker's even if its recordings disagree.
+        jobs: Processes to use; by default, one a core.
+        cluster: The address of a Dask scheduler to work on.
+        on_error: Is told of each bad file or refused pool, whose trials then get NaN.
+        on_note: Is told of speakers that the model was trained on and, at the end, how many
+            trials each safeguard touched.
+
+    Returns:
+        Columns of natural-log likelihood ratios, such as "llr_overall". NaN gives no ratio.
+
+    Raises:
+        InputError: A list can't be read or names what the corpus lacks; or, without `on_error`,
+            a file is bad or a pool is refused.
+
+    Example:
+        >>> table = idiovox.score("corpus.csv", trials="trials.txt", on_note=print)
+        2 of 40 trials got no ratio: under 3 s of speech
     """
     listed, loaded = read_trials(Path(trials)), as_model(model)
     members = read_models(Path(enrolments)) if enrolments else None
@@ -44,10 +68,12 @@ def score(
     tests = batch.recordings_by_name(as_entries(test_corpus, transcript)) if test_corpus else known
     with naming(trials):
         groups, pairs = batch.resolve_trials(listed, known, tests)
-    if count := batch.count_self_comparisons(groups, pairs):
-        on_note(f"{count:,} of the trials have the same recording on both sides, and prove nothing")
     if overlap := overlap_note(loaded, [entry for group in groups for entry in group]):
         on_note(overlap)
     with on_cluster(cluster):
-        speakers = batch.group_speakers(loaded, groups, jobs, on_error)
-        return batch.score_table(loaded, listed, speakers, pairs, raw, jobs)
+        speakers = batch.group_speakers(loaded, groups, jobs, on_error, vouch=vouch)
+        if disagreeing := sum(bool(speaker.odd) for speaker in speakers):
+            on_note(f"{disagreeing:,} of the pools that you vouch for seem to hold several people")
+        if repeating := sum(bool(speaker.repeats) for speaker in speakers):
+            on_note(f"{repeating:,} of the pools hold a copy, whose speech counts once")
+        return batch.score_table(loaded, listed, speakers, pairs, raw, jobs, on_note)

@@ -10,6 +10,7 @@ from idiovox.backend.bound import Bound, elub
 from idiovox.backend.calibration import OF_AMOUNT, Calibration, side_information
 from idiovox.backend.fusion import Fusion
 from idiovox.backend.guards.base import Guard, SystemRatio
+from idiovox.backend.guards.copies import CopyGuard
 from idiovox.backend.guards.discounts import (
     LanguageGuard,
     MusicGuard,
@@ -18,6 +19,7 @@ from idiovox.backend.guards.discounts import (
     SharedTextGuard,
     WordlessGuard,
 )
+from idiovox.backend.guards.pools import PoolGuard
 from idiovox.backend.quality import OF_SOUND, OF_WORDS
 from idiovox.backend.trials import ScoredTrials, Validation
 from idiovox.evidence import ANSWERS
@@ -110,6 +112,8 @@ class Backend:
             SharedTextGuard(),
             WordlessGuard(),
             MusicGuard(),
+            CopyGuard(),
+            PoolGuard(),
         )
         if channel:
             usual = {

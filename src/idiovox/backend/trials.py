@@ -11,30 +11,52 @@ from idiovox.backend.quality import QualityMeasures
 
 @dataclass(frozen=True, eq=False)
 class ScoredTrials:
-    """The middle axis of length 2 is enrolment, then test."""
+    """Raw scores, with all that calibration and the guards need to know of each trial.
+
+    The middle axis of length 2 is enrolment, then test. `Model.trials` makes one, and
+    `Model.log_ratios` takes it.
+
+    Example:
+        >>> trials = model.trials([anna, beth], np.array([[0, 1]]))
+        >>> trials.scores["pitch"].shape
+        (1,)
+    """
 
     quality: np.ndarray  # (trials, 2, fields of QualityMeasures)
     scores: dict[str, np.ndarray]  # for each system, (trials,); NaN abstains
     out_of_domain: dict[str, np.ndarray]  # for each system, (trials, 2, fields of OutOfDomain)
     shared_text: np.ndarray  # (trials,) how much of the shorter text the other repeats, 0 to 1
+    # Training knows its trials to be sound, and leaves these two out.
+    copied: np.ndarray | None = None  # (trials,) whether the sides share a stretch of speech
+    # (trials, 2) the overall natural-log ratio that most of a pool's recordings reach by
+    # themselves, and the one that most don't pass. NaN where neither side is a pool.
+    majority: np.ndarray | None = None
 
     def measures(self, names: Sequence[str]) -> np.ndarray:
+        """(trials, 2, names) the quality measures with these names."""
         return self.quality[..., [QualityMeasures._fields.index(name) for name in names]]
 
     def __len__(self) -> int:
         return len(self.quality)
 
     def scored_systems(self) -> list[str]:
+        """The systems that scored at least one trial."""
         return [name for name, scores in self.scores.items() if not np.isnan(scores).all()]
 
     def take(self, rows: np.ndarray) -> Self:
-        scores, out_of_domain = (
-            {k: v[rows] for k, v in each.items()} for each in (self.scores, self.out_of_domain)
+        """The trials that these indices, or this mask, choose."""
+        return type(self)(
+            self.quality[rows],
+            {name: values[rows] for name, values in self.scores.items()},
+            {name: values[rows] for name, values in self.out_of_domain.items()},
+            self.shared_text[rows],
+            None if self.copied is None else self.copied[rows],
+            None if self.majority is None else self.majority[rows],
         )
-        return type(self)(self.quality[rows], scores, out_of_domain, self.shared_text[rows])
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
+        """The trials of all the parts, which must have been scored in the same way."""
         systems = parts[0].scores
         return cls(
             np.concatenate([part.quality for part in parts]),
@@ -44,7 +66,14 @@ class ScoredTrials:
                 for name in systems
             },
             np.concatenate([part.shared_text for part in parts]),
+            _joined_if_known([part.copied for part in parts]),
+            _joined_if_known([part.majority for part in parts]),
         )
+
+
+def _joined_if_known(parts: Sequence[np.ndarray | None]) -> np.ndarray | None:
+    known = [part for part in parts if part is not None]
+    return np.concatenate(known) if known else None
 
 
 @dataclass(frozen=True, eq=False)

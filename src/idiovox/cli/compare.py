@@ -1,7 +1,7 @@
 """`idiovox compare`."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -12,8 +12,7 @@ from idiovox.cli.lists import WithLists
 from idiovox.errors import InputError
 
 if TYPE_CHECKING:
-    from idiovox.evidence import Evidence
-    from idiovox.recording import Recording
+    from idiovox.evidence import Evidence, RecordingSummary
 
 RECORDING_HELP = "Audio, or a transcript alone, as FILE or FILE@SELECTION."
 SHOWN_REASONS = 5
@@ -30,6 +29,10 @@ MEANINGS = {
     "spectral": "timbre of each speech sound",
     "examples": "closest matches of the same sounds",
 }
+
+Vouch = Annotated[
+    bool, typer.Option("--vouch", help="Pool a speaker's recordings even if they disagree.")
+]
 
 
 def _switch(name: str, text: str) -> Any:
@@ -49,6 +52,7 @@ def compare(
         typer.Option(metavar="R…", help="In place of B: each gets an answer of its own."),
     ] = None,
     pool: Annotated[bool, _switch("--pool", "Take the questioned ones as one speaker.")] = False,
+    vouch: Vouch = False,
     as_json: AsJson = False,
     report: Annotated[
         Path | None, typer.Option(metavar="FILE.html", help="Write a page that explains it.")
@@ -77,8 +81,8 @@ def compare(
         raise InputError("give two recordings, or --known R… and --questioned R…")
 
     from idiovox.case import compare_case
+    from idiovox.evidence import NOT_INDEPENDENT
     from idiovox.inputs import as_recording
-    from idiovox.report.finding import NOT_INDEPENDENT
 
     first = [as_recording(each, transcript_a or transcript, select_a) for each in known]
     second = [as_recording(each, transcript_b or transcript, select_b) for each in questioned]
@@ -86,6 +90,7 @@ def compare(
         first,
         second,
         pool=pool,
+        vouch=vouch,
         model=model,
         report=report,
         report_audio=not no_audio,
@@ -96,13 +101,12 @@ def compare(
     if as_json:
         print_json(answers[0].to_dict() if a else [each.to_dict() for each in answers])
     elif a:
-        print(describe(answers[0], first + second))
+        print(describe(answers[0]))
     else:
         titles = [f"{' + '.join(questioned)}, taken as one speaker"] if pool else questioned
-        groups = [second] if pool else [[each] for each in second]
         texts = (
-            f"Questioned: {title}\n{describe(answer, first + group)}"
-            for title, answer, group in zip(titles, answers, groups, strict=True)
+            f"Questioned: {title}\n{describe(answer)}"
+            for title, answer in zip(titles, answers, strict=True)
         )
         print(*texts, sep="\n\n")
     if len(answers) > 1:
@@ -111,45 +115,54 @@ def compare(
         print(f"Wrote {report}", file=sys.stderr)
 
 
-def describe(evidence: "Evidence", given: Sequence["Recording"]) -> str:
-    """`given` are the last of the evidence's recordings; a library keeps no selections."""
-    from idiovox.evidence import spell_ratio
-
+def describe(evidence: "Evidence") -> str:
+    """The answer, as the terminal shows it."""
     lines = [f"{evidence.verdict[0].upper()}{evidence.verdict[1:]}.", ""]
     if evidence.log10_lr["overall"] is not None:
-        lines.append(f"{'':16}{'log10 LR':>9}  likelihood ratio  what it measures")
-        for position, (name, value) in enumerate(evidence.log10_lr.items()):
-            label = name if position < 3 else f"  {name}"
-            lines += ["by system:"] * (position == 3)
-            log, ratio = (
-                ("", "no score") if value is None else (f"{value:+.2f}", spell_ratio(value))
-            )
-            lines.append(f"{label:16}{log:>9}  {ratio:17} {MEANINGS.get(name, '')}".rstrip())
-        lines.append("")
+        lines += [*_ratios(evidence), ""]
     if evidence.reasons:
         lines += [*_reasons(evidence), ""]
-    selections = [""] * (len(evidence.recordings) - len(given))
-    selections += [each.selection.description for each in given]
-    for each, selection in zip(evidence.recordings, selections, strict=True):
-        speech = f"{each.speech_seconds:.0f} s of speech, " if each.speech_seconds else ""
-        words = (
-            "no transcript"
-            if each.transcript == "none"
-            else f"{each.words} words ({each.transcript})"
-        )
-        lines.append(f"{each.path}{f'@{selection}' * bool(selection)}: {speech}{words}")
+    lines += map(_recording, evidence.recordings)
     lines += [f"Limit: {warning}." for warning in evidence.warnings]
     lines.append(f"Reference population: {evidence.population}.")
     return "\n".join(lines)
 
 
+def _ratios(evidence: "Evidence") -> Iterator[str]:
+    from idiovox.evidence import ANSWERS, spell_ratio
+
+    def row(name: str, indent: str) -> str:
+        value = evidence.log10_lr[name]
+        log, ratio = ("", "no score") if value is None else (f"{value:+.2f}", spell_ratio(value))
+        return f"{indent + name:16}{log:>9}  {ratio:17} {MEANINGS.get(name, '')}".rstrip()
+
+    yield f"{'':16}{'log10 LR':>9}  likelihood ratio  what it measures"
+    yield from (row(name, "") for name in ANSWERS)
+    yield "by system:"
+    yield from (row(name, "  ") for name in evidence.log10_lr if name not in ANSWERS)
+
+
 def _reasons(evidence: "Evidence") -> Iterator[str]:
     """A habit may outweigh the whole answer, so the lines add up to it."""
-    *parts, bound = evidence.reasons
-    shown = [part for part in parts if part.system][:SHOWN_REASONS]
+    from idiovox.explain.reasons import CONSTANT, OTHERS
+
+    habits = [part for part in evidence.reasons if part.system]
+    others = [part for part in evidence.reasons if not part.system]
+    rest = habits[SHOWN_REASONS:] + [part for part in others if part.habit in (OTHERS, CONSTANT)]
     yield "Main reasons, in log10 (+ for the same speaker, - for different ones):"
-    for part in shown:
-        yield f"{part.log10_lr:+7.2f}  {part.habit}{f' ({part.detail})' * bool(part.detail)}"
-    yield f"{sum(part.log10_lr for part in parts if part not in shown):+7.2f}  all the rest"
-    if bound.log10_lr:
-        yield f"{bound.log10_lr:+7.2f}  {bound.habit}"
+    for part in habits[:SHOWN_REASONS]:
+        detail = f" ({part.detail})" if part.detail else ""
+        yield f"{part.log10_lr:+7.2f}  {part.habit}{detail}"
+    yield f"{sum(part.log10_lr for part in rest):+7.2f}  all the rest"
+    for limit in others:
+        if limit not in rest and limit.log10_lr:
+            yield f"{limit.log10_lr:+7.2f}  {limit.habit}"
+
+
+def _recording(summary: "RecordingSummary") -> str:
+    selection = f"@{summary.selection}" if summary.selection else ""
+    speech = f"{summary.speech_seconds:.0f} s of speech, " if summary.speech_seconds else ""
+    words = f"{summary.words} words ({summary.transcript})"
+    if summary.transcript == "none":
+        words = "no transcript"
+    return f"{summary.path}{selection}: {speech}{words}"

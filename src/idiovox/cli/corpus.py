@@ -19,6 +19,7 @@ from idiovox.cli.app import (
     check_output,
     print_json,
 )
+from idiovox.cli.compare import Vouch
 from idiovox.runtime.kinds import Kind
 
 MIN_TRIALS = 30
@@ -66,6 +67,7 @@ def score(
         Path | None, typer.Option(metavar="FILE", help="Lists each model's recordings.")
     ] = None,
     raw: Annotated[bool, typer.Option("--raw", help="Write uncalibrated scores.")] = False,
+    vouch: Vouch = False,
     layout: Annotated[Literal["idiovox", "kaldi", "nist"], typer.Option()] = "idiovox",
     transcript: CorpusTranscript = None,
     jobs: Jobs = None,
@@ -81,6 +83,7 @@ def score(
     if output.exists():  # finding every transcript takes a while
         inputs += text_files(corpus, known) + text_files(test_corpus or corpus, tests)
     check_output(output, Kind.TEXT, *inputs)
+    notes: list[str] = []
     with batch() as on_error:
         table = idiovox.score(
             known,
@@ -90,12 +93,15 @@ def score(
             enrolments=enrolments,
             transcript=transcript,
             raw=raw,
+            vouch=vouch,
             jobs=jobs,
             on_error=on_error,
-            on_note=note,
+            on_note=notes.append,
         )
         write_scores(output, table, layout)
         print(f"Wrote {len(table.enroll):,} trials to {output}", file=sys.stderr)
+        for text in notes:
+            note(text)
 
 
 @app.command()
@@ -107,7 +113,10 @@ def evaluate(
 ) -> None:
     """Measure EER, DCF and Cllr, with 95% intervals from a bootstrap over speakers."""
     results = idiovox.evaluate(scores, trials=trials, plots=plots)
-    print_json(results) if as_json else print(_table(results))
+    if as_json:
+        print_json(results)
+    else:
+        print(_table(results))
     if plots:
         print(f"Wrote det.png and tippett.png in {plots}", file=sys.stderr)
     counts = next(iter(results.values()))["counts"]
@@ -136,6 +145,7 @@ def _table(results: dict[str, dict[str, Any]]) -> str:
 
 
 def aligned(rows: list[list[str]]) -> str:
+    """Rows of cells as lines, with each column set flush left."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
 

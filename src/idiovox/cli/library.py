@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from idiovox.cli.app import AsJson, ModelFile, Select, Transcript, app, counted, print_json
-from idiovox.cli.compare import RECORDING_HELP, describe
+from idiovox.cli.compare import RECORDING_HELP, Vouch, describe
 
 if TYPE_CHECKING:
     from idiovox.library import EnrolledSpeaker, Identification, Library
@@ -27,13 +27,15 @@ def enroll(
     name: Name,
     recordings: Annotated[list[str], typer.Argument(help=RECORDING_HELP)],
     library: LibraryFile = None,
+    vouch: Vouch = False,
     as_json: AsJson = False,
     model: ModelFile = None,
     transcript: Transcript = None,
     select: Select = None,
 ) -> None:
     """Add recordings of a known speaker to the library."""
-    done = _open(library, model).enroll(name, *recordings, transcript=transcript, select=select)
+    opened = _open(library, model)
+    done = opened.enroll(name, *recordings, transcript=transcript, select=select, vouch=vouch)
     if as_json:
         print_json(asdict(done))
     else:
@@ -53,11 +55,11 @@ def verify(
     select: Select = None,
 ) -> None:
     """Weigh whether a recording holds one enrolled speaker."""
-    from idiovox.inputs import as_recording
-
-    questioned = as_recording(recording, transcript, select)
-    evidence = _open(library, model).verify(name, questioned)
-    print_json(evidence.to_dict()) if as_json else print(describe(evidence, [questioned]))
+    evidence = _open(library, model).verify(name, recording, transcript=transcript, select=select)
+    if as_json:
+        print_json(evidence.to_dict())
+    else:
+        print(describe(evidence))
 
 
 @app.command()
@@ -72,7 +74,10 @@ def identify(
 ) -> None:
     """Rank the enrolled speakers for a recording, and say whether any fits."""
     found = _open(library, model).identify(recording, top=top, transcript=transcript, select=select)
-    print_json(found.to_list()) if as_json else print(_ranking(found))
+    if as_json:
+        print_json(found.to_list())
+    else:
+        print(_ranking(found))
 
 
 @app.command()
@@ -118,13 +123,14 @@ def _holding(each: "EnrolledSpeaker") -> str:
 def _ranking(found: "Identification") -> str:
     lines = [f"Result: {found.verdict}.", ""]
     best = found.candidates[0]
-    if best.log10_lr_searched is not None:
+    if any(each.log10_lr_searched is not None for each in found.candidates):
         lines.append(f"{'log10 LR':>9}{'searched':>10}{'style':>10}{'voice':>10}  speaker")
         for each in found.candidates:
             ratios = each.evidence.log10_lr
             values = ratios["overall"], each.log10_lr_searched, ratios["style"], ratios["voice"]
             cells = " ".join(f"{'no score' if v is None else f'{v:+.2f}':>9}" for v in values)
-            lines.append(f"{cells}  {each.speaker}{' (fits)' * each.fits}")
+            remark = " (fits)" if each.fits else " (a copy)" if each.is_copy else ""
+            lines.append(f"{cells}  {each.speaker}{remark}")
         lines += ["", f"`searched` is the overall ratio divided by {found.searched:,}."]
     lines += [f"Limit for {best.speaker}: {warning}." for warning in best.evidence.warnings]
     lines.append(f"Reference population: {best.evidence.population}.")

@@ -1,26 +1,26 @@
 """The overall ratio, taken apart into habits.
 
-Before its bound the log ratio is linear in the systems' scores, and each score is a sum of named
-parts. So the parts here are the model's own, and they add up to its answer.
+Before the guards limit it, the log ratio is linear in the systems' scores, and each score is a
+sum of named parts. So the parts here are the model's own, and they add up to its answer.
 """
 
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
+from idiovox.backend.combination import Ratios
+from idiovox.backend.trials import ScoredTrials
 from idiovox.evidence import Reason
 from idiovox.explain.habits import PERCENTILES, PHONE_CLASSES
 from idiovox.explain.measures import Likeness, Measure, Measures
-from idiovox.model.core import Model
-from idiovox.model.speaker import Speaker
 from idiovox.scorers.wccn import unit
 from idiovox.systems.base import Profile, System
 
 CONSTANT = "the fusion's constant"
-BOUND = "the bound set by validation"
 OTHERS = "all other habits"
 MAX_HABITS = 10
 MAX_QUOTED = 5
@@ -48,24 +48,45 @@ _RELATED = {
 }
 
 
-def score_parts(model: Model, a: Speaker, b: Speaker) -> list[Reason]:
-    """Every habit, heaviest first, then the constant and the bound. Empty if there is no score."""
-    trials = model.trials([a, b], np.array([[0, 1]]))
-    if np.isnan(overall := model.log_ratios(trials)["overall"][0]):
+class ProfilePair(NamedTuple):
+    """One system, and its profiles of the two sides of a trial."""
+
+    system: System
+    known: Profile
+    questioned: Profile
+
+
+def score_parts(
+    profiles: Mapping[str, ProfilePair], trial: ScoredTrials, ratios: Ratios
+) -> list[Reason]:
+    """The parts of one trial's overall ratio, which add up to it. Empty if there is no ratio.
+
+    Every habit comes first, the heaviest leading; then the fusion's constant, each guard that
+    limited the ratio, and the bound.
+    """
+    if np.isnan(overall := ratios.llrs["overall"][0]):
         return []
-    linear, habits = model.backend.ratios(trials).linear, []
+    linear, habits = ratios.linear, []
     for name, (slope,) in linear["overall"].slopes.items():
-        first, second = a.profiles[name], b.profiles[name]
-        if first is None or second is None or np.isnan(trials.scores[name][0]) or not slope > 0:
+        if name not in profiles or np.isnan(trial.scores[name][0]) or not slope > 0:
             continue
         neutral = -linear[name].offset[0] / linear[name].slopes[name][0]
-        parts = _against_neutral(model.systems[name], first, second, neutral)
+        parts = _against_neutral(*profiles[name], neutral)
         habits += [Reason(habit, name, slope * part / np.log(10)) for habit, part in parts.items()]
-    unbounded = linear["overall"].value(trials.scores)[0] / np.log(10)
+    unlimited = linear["overall"].value(trial.scores)[0] / np.log(10)
+    *guards, bound = ratios.effects
+    limits = [
+        Reason(effect.guard.label, None, effect.change[0] / np.log(10))
+        for effect in guards
+        if effect.change[0]
+    ]
+    # A system that answers alone meets a bound of its own, which no effect's change holds.
+    bounded = overall / np.log(10) - unlimited - sum(limit.log10_lr for limit in limits)
     return [
         *_heaviest_first(habits),
-        Reason(CONSTANT, None, unbounded - sum(habit.log10_lr for habit in habits)),
-        Reason(BOUND, None, overall / np.log(10) - unbounded),
+        Reason(CONSTANT, None, unlimited - sum(habit.log10_lr for habit in habits)),
+        *limits,
+        Reason(bound.guard.label, None, bounded),
     ]
 
 
@@ -111,10 +132,13 @@ def fewer_quotes(parts: Sequence[Reason], count: int = MAX_QUOTED) -> list[Reaso
         habit = part.habit
         if quote := _QUOTED.search(habit):
             count -= 1
-            habit = habit if count >= 0 else f"{habit[: quote.start()] or 'choice of '}{rest}"
+            if count < 0:
+                aspect = habit[: quote.start()] or "choice of "
+                habit = aspect + rest
         totals[habit, part.system] += part.log10_lr
     merged = [Reason(habit, system, total) for (habit, system), total in totals.items()]
-    return _heaviest_first(m for m in merged if m.system) + [m for m in merged if not m.system]
+    habits = _heaviest_first(part for part in merged if part.system)
+    return habits + [part for part in merged if not part.system]
 
 
 def related_measure(reason: Reason, measures: Measures) -> Measure | None:
@@ -124,14 +148,11 @@ def related_measure(reason: Reason, measures: Measures) -> Measure | None:
     return measures.of(_RELATED[reason.habit]) if reason.habit in _RELATED else None
 
 
-def likeness(reason: Reason, model: Model, a: Speaker, b: Speaker) -> Likeness | None:
+def likeness(reason: Reason, profiles: Mapping[str, ProfilePair]) -> Likeness | None:
     """The habit as its system sees it, if that keeps other speakers' vectors to compare with."""
     if reason.system is None:
         return None
-    first, second = a.profiles[reason.system], b.profiles[reason.system]
-    if first is None or second is None:
-        return None
-    system = model.systems[reason.system]
+    system, first, second = profiles[reason.system]
     vectors = system.part_vectors(first, second, lambda part: _habit(part) == reason.habit)
     if vectors is None or vectors.pair.shape[1] < MIN_DIMENSIONS:
         return None

@@ -1,76 +1,98 @@
 """A comparison's numbers in words: the verdict, and what limited it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from idiovox.analysis import Analysis
-from idiovox.backend.combination import Backend
+from idiovox.backend.combination import Ratios
 from idiovox.backend.quality import QualityMeasures
 from idiovox.backend.trials import ScoredTrials
-from idiovox.evidence import verbal
-from idiovox.frontend.copies import is_copy
-from idiovox.model.speaker import MIN_SPEECH_SECONDS, has_enough
+from idiovox.evidence import MIN_SPEECH_SECONDS, NoScore, verbal
 
 LITTLE_SPEECH_SECONDS = 30
 NOISY_DYNAMIC_RANGE = 26  # dB
 NARROW_HIGH_BAND_RATIO = -33  # dB
-
-COPY = "one recording is a copy of the other, whole or in part"
-
-NamedSide = tuple[str, Sequence[Analysis]]
+MAX_BANDWIDTH_GAP, MAX_NOISE_GAP = 20, 15  # dB, between sides that count as matched
 
 
-def verdict(
-    log10_lr: float | None,
-    sides: Sequence[NamedSide],
-    trials: ScoredTrials,
-    limited_by: Sequence[str],
-) -> str:
-    if log10_lr is not None and COPY in limited_by:
+class NamedSide(NamedTuple):
+    """What messages call one side of a trial, and its speech."""
+
+    name: str
+    analyses: Sequence[Analysis]
+
+    @property
+    def speech_seconds(self) -> float:
+        return sum(each.speech_seconds for each in self.analyses)
+
+    @property
+    def words(self) -> int:
+        return sum(len(each.words) for each in self.analyses)
+
+
+def verdict(sides: Sequence[NamedSide], trial: ScoredTrials, ratios: Ratios, cause: str) -> str:
+    """One trial's overall ratio in words, or why it has none.
+
+    `cause` is empty if there is a ratio, and else a `NoScore` or the label of a guard.
+    """
+    if not cause:
+        return verbal(round(ratios.llrs["overall"][0] / np.log(10), 3))
+    if cause == NoScore.LITTLE_SPEECH:
+        spoken = [side for side in sides if any(each.has_audio for each in side.analyses)]
+        side = min(spoken, key=lambda side: side.speech_seconds)
+        found = f"only {side.speech_seconds:.1f} s of" if side.speech_seconds else "no"
         return (
-            f"no evidence: {COPY}; two separate recordings this alike would give {verbal(log10_lr)}"
+            f"no score: {side.name} holds {found} speech, and {MIN_SPEECH_SECONDS:g} s are needed"
         )
-    if log10_lr is not None:
-        return verbal(log10_lr)
-    for name, analyses in sides:
-        if not has_enough(analyses):
-            seconds = sum(analysis.speech_seconds for analysis in analyses)
-            found = f"only {seconds:.1f} s of speech" if seconds else "no speech"
-            return f"no score: {name} holds {found}, and {MIN_SPEECH_SECONDS:g} s are needed"
-    if not np.isnan(list(trials.scores.values())).all():
+    if cause == NoScore.UNLIKE_TRAINING:
         return "no score: the speech is too unlike what the model was trained on"
-    name, analyses = min(sides, key=lambda side: sum(len(each.words) for each in side[1]))
-    words = sum(len(analysis.words) for analysis in analyses)
-    return f"no score: without audio on both sides only words count, and {name} has {words}"
+    if cause == NoScore.FEW_WORDS:
+        side = min(sides, key=lambda side: side.words)
+        return (
+            "no score: without audio on both sides only words count, "
+            f"and {side.name} has {side.words}"
+        )
+    return f"no evidence: {_guard_sentences(sides, trial, ratios)[cause]}"
 
 
 def limits(
-    sides: Sequence[NamedSide],
-    trials: ScoredTrials,
-    ratios: Mapping[str, np.ndarray],
-    backend: Backend,
+    sides: Sequence[NamedSide], trial: ScoredTrials, ratios: Ratios, cause: str
 ) -> Iterator[str]:
-    """What held back the evidence of one trial."""
+    """What held back the evidence of one trial. The arguments are those of `verdict`."""
     for name, analyses in sides:
         yield from (f"{name}: {warning}" for each in analyses for warning in each.warnings)
-    if np.isnan(ratios["overall"][0]):
-        return
-    if any(is_copy(a, b) for a in sides[0][1] for b in sides[1][1]):
-        yield COPY
-    first, second = known = [QualityMeasures(*row) for row in trials.quality[0]]
-    for (name, _), each in zip(sides, known, strict=True):
-        if (seconds := np.exp(each.log_seconds)) < LITTLE_SPEECH_SECONDS:
-            yield f"{name}: little speech ({int(seconds)} s)"
-        if each.dynamic_range < NOISY_DYNAMIC_RANGE:
-            yield f"{name}: noise or echo"
-        if each.high_band_ratio < NARROW_HIGH_BAND_RATIO:
-            yield f"{name}: no high frequencies, as on a telephone line"
+    sentences = _guard_sentences(sides, trial, ratios)
+    if not cause:
+        yield from _poor_quality(sides, trial)
+        yield from sentences.values()
+    elif cause in sentences:
+        yield sentences[cause]
+
+
+def _guard_sentences(
+    sides: Sequence[NamedSide], trial: ScoredTrials, ratios: Ratios
+) -> dict[str, str]:
+    """By label, for each guard that changed any ratio."""
+    names, sentences = [side.name for side in sides], {}
+    for effect in ratios.effects:
+        if touched := [name for name, rows in effect.touched.items() if rows[0]]:
+            sentences[effect.guard.label] = effect.guard.sentence(trial, names, touched)
+    return sentences
+
+
+def _poor_quality(sides: Sequence[NamedSide], trial: ScoredTrials) -> Iterator[str]:
+    first, second = (QualityMeasures(*row) for row in trial.quality[0])
+    for side, quality in zip(sides, (first, second), strict=True):
+        if (seconds := np.exp(quality.log_seconds)) < LITTLE_SPEECH_SECONDS:
+            yield f"{side.name}: little speech ({int(seconds)} s)"
+        if quality.dynamic_range < NOISY_DYNAMIC_RANGE:
+            yield f"{side.name}: noise or echo"
+        if quality.high_band_ratio < NARROW_HIGH_BAND_RATIO:
+            yield f"{side.name}: no high frequencies, as on a telephone line"
     if (
-        abs(first.high_band_ratio - second.high_band_ratio) > 20
-        or abs(first.dynamic_range - second.dynamic_range) > 15
+        abs(first.high_band_ratio - second.high_band_ratio) > MAX_BANDWIDTH_GAP
+        or abs(first.dynamic_range - second.dynamic_range) > MAX_NOISE_GAP
     ):
         yield "the recordings differ in bandwidth or noise"
-    for effect in backend.ratios(trials).effects:
-        if touched := [name for name, rows in effect.touched.items() if rows[0]]:
-            yield effect.guard.sentence(trials, [name for name, _ in sides], touched)

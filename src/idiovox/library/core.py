@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from idiovox.errors import InputError
-from idiovox.evidence import Evidence
+from idiovox.evidence import MIN_SPEECH_SECONDS, Evidence
 from idiovox.frontend.copies import is_copy
 from idiovox.frontend.source import fingerprint
 from idiovox.inputs import ModelLike, PathLike, RecordingLike, as_model, as_recording
@@ -20,10 +20,12 @@ from idiovox.library.derived import Derived, Enrolled
 from idiovox.library.open_set import Identification
 from idiovox.library.shortlist import ranked
 from idiovox.library.speech import Speech, erase_cached, is_partial, without_others
-from idiovox.model.pooling import pooling_doubts
-from idiovox.model.speaker import MIN_SPEECH_SECONDS, Speaker, has_enough
+from idiovox.model.finding import Finding
+from idiovox.model.pooling import refusal
+from idiovox.model.repeats import overlap_warnings, without_overlaps, without_repeats
+from idiovox.model.speaker import Speaker
+from idiovox.model.trial_side import TrialSide, distinct_names, make_side
 from idiovox.recording import Recording
-from idiovox.report.finding import Exhibit, Finding, Party
 
 LONGEST_NAME = 200
 SHORTLIST = 200  # speakers whom every system scores
@@ -32,6 +34,15 @@ SEARCHED_FOR_COPIES = 10  # the speakers most like a new recording
 
 @dataclass(frozen=True)
 class EnrolledSpeaker:
+    """A speaker's name, and the totals of what the library holds of them.
+
+    Attributes:
+        speaker: Their name.
+        recordings: How many there are.
+        speech_seconds: The time in phones, so without pauses.
+        words: How many were aligned.
+    """
+
     speaker: str
     recordings: int
     speech_seconds: float
@@ -40,7 +51,12 @@ class EnrolledSpeaker:
 
 @dataclass(frozen=True)
 class Enrolment(EnrolledSpeaker):
-    """A speaker's totals after enrolling, and what became of the recordings."""
+    """A speaker's totals after enrolling, and what became of the recordings.
+
+    Attributes:
+        added: The names of those that were new.
+        warnings: Of each that was passed over, has a fault, or disagrees with the rest.
+    """
 
     added: tuple[str, ...]
     warnings: tuple[str, ...]
@@ -49,14 +65,25 @@ class Enrolment(EnrolledSpeaker):
 class _Offer(NamedTuple):
     new: Enrolled
     speech: Speech
-    source_digest: str
 
 
 class Library:
     """Speakers' audio and words in one file, which only its owner can read.
 
     The file is made by the first enrolment. Each call is one transaction, so threads and
-    processes may share it. Recordings are given as to `idiovox.compare`.
+    processes may share it. Recordings are given as to `idiovox.compare`. Any method raises
+    `InputError` if the file is no library, is damaged, or can't be written.
+
+    Args:
+        path: The file. By default, the one that the commands use.
+        model: A `Model` or its file; by default, the shipped one.
+
+    Example:
+        >>> library = Library("case.sqlite")
+        >>> library.enroll("anna", "examples/anna-1.opus").recordings
+        1
+        >>> library.verify("anna", "examples/anna-2.opus").log10_lr["overall"] > 0
+        True
     """
 
     def __init__(self, path: PathLike | None = None, *, model: ModelLike = None) -> None:
@@ -74,41 +101,42 @@ class Library:
         transcript: PathLike | None = None,
         select: str | None = None,
         sample_rate: int | None = None,
+        vouch: bool = False,
     ) -> Enrolment:
-        """Add all of the recordings, or on any failure none. One already there is passed over."""
+        """Add all of the recordings, or on any failure none. A repeat is passed over.
+
+        Args:
+            name: The speaker's, of 1 to 200 characters. Case matters.
+            recordings: Each is a recording, or a list of them.
+            transcript: A file, "recognise" or "none", for each of them.
+            select: The part of each that holds the speaker, such as "channel=2".
+            sample_rate: The rate of a bare array, in Hz.
+            vouch: Add them even if they disagree with each other, or with the speaker's others.
+
+        Raises:
+            InputError: A recording can't be used, or they disagree and `vouch` is false.
+        """
         name, derived = _checked(name), self._derived
-        given = [r for each in recordings for r in (each if isinstance(each, list) else [each])]
-        if not given:
+        listed = [r for each in recordings for r in (each if isinstance(each, list) else [each])]
+        if not listed:
             raise InputError(f"{name}: give at least one recording to enrol")
         self.speakers()  # refuse a bad library before the slow analysis
-        offers = [self._offer(as_recording(r, transcript, select, sample_rate)) for r in given]
+        given = [as_recording(each, transcript, select, sample_rate) for each in listed]
+        distinct = without_overlaps(given)
+        offers = [self._offer(recording) for recording in distinct.values()]
+        warnings = overlap_warnings(given, distinct)
+        if not vouch and len(offers) > 1 and not self.path.exists():
+            self._pooled([], [each.new for each in offers], (), vouch)  # a refusal makes no file
         with opened(self.path, create=True) as db:
             with derived.snapshot(db):
-                warnings = [w for offer in offers for w in self._held_by_others(db, name, offer)]
+                warnings += [w for offer in offers for w in self._held_by_others(db, name, offer)]
             with transaction(db):
-                own, added = derived.recordings(db, name), []
-                for offer in offers:
-                    label = offer.new.recording.name
-                    if twin := _twin(offer.new, own):
-                        warnings.append(f"{label}: not added, as it repeats {twin.recording.name}")
-                    else:
-                        self._insert(db, name, offer)
-                        own.append(offer.new)
-                        added.append(label)
-                        warnings += [f"{label}: {each}" for each in offer.new.analysis.warnings]
-                analyses = [each.analysis for each in own]
-                if added:
-                    db.execute("DELETE FROM profiles WHERE speaker = ?", [name])
-                    derived.write_profile(db, name, derived.model.speaker(analyses))
+                added, notes = self._add(db, name, offers, vouch)
                 (totals,) = _totals(db, name)
                 # Removing the speaker would never find the analysis of a copy that was passed over.
                 held = {digest for (digest,) in db.execute("SELECT source_digest FROM recordings")}
-                erase_cached({offer.source_digest for offer in offers} - held)
-        if added:
-            warnings += pooling_doubts(derived.model, [e.recording.name for e in own], analyses)
-        if not has_enough(analyses):
-            warnings.append(f"{name} needs {MIN_SPEECH_SECONDS:g} s of speech to be scored")
-        return Enrolment(**vars(totals), added=tuple(added), warnings=tuple(warnings))
+                erase_cached({offer.new.source_digest for offer in offers} - held)
+        return Enrolment(**vars(totals), added=tuple(added), warnings=(*warnings, *notes))
 
     def verify(
         self,
@@ -119,11 +147,22 @@ class Library:
         select: str | None = None,
         sample_rate: int | None = None,
     ) -> Evidence:
-        """Compare a recording with all of one speaker's recordings, pooled."""
+        """Compare a recording with all of one speaker's recordings, pooled, as `compare` would.
+
+        Args:
+            name: The enrolled speaker's.
+            recording: The questioned one.
+            transcript: A file, "recognise" or "none".
+            select: The part that holds the speaker, such as "channel=2".
+            sample_rate: The rate of a bare array, in Hz.
+
+        Raises:
+            InputError: No speaker has this name, or the recording can't be used.
+        """
         name, test = _checked(name), as_recording(recording, transcript, select, sample_rate)
         with opened(self.path) as db:
             self._require(db, name)
-            questioned = self._questioned(test)
+            questioned = make_side(self._derived.model, [test], "B")
             with self._derived.snapshot(db, name):
                 self._require(db, name)
                 return self._finding(db, name, questioned).evidence
@@ -137,14 +176,25 @@ class Library:
         select: str | None = None,
         sample_rate: int | None = None,
     ) -> Identification:
-        """The `top` speakers most like a recording, and whether any of them fits it."""
+        """Find the speakers most like a recording, and say whether any of them fits it.
+
+        Args:
+            recording: The questioned one.
+            top: How many speakers to list.
+            transcript: A file, "recognise" or "none".
+            select: The part that holds the speaker, such as "channel=2".
+            sample_rate: The rate of a bare array, in Hz.
+
+        Raises:
+            InputError: The library is empty, `top` is under 1, or the recording can't be used.
+        """
         if top < 1:
             raise InputError(f"top is {top}, but must be at least 1")
         derived, test = self._derived, as_recording(recording, transcript, select, sample_rate)
         model = derived.model
         with opened(self.path) as db:
             self._require(db)
-            questioned = self._questioned(test)
+            questioned = make_side(self._derived.model, [test], "B")
             speaker = questioned.speaker
             with derived.snapshot(db):
                 everyone = self._require(db)
@@ -157,11 +207,16 @@ class Library:
         return Identification.of(found, len(everyone), float(cap))
 
     def speakers(self) -> list[EnrolledSpeaker]:
+        """Everyone, in order of name. A library that has no file yet holds no one."""
         with opened(self.path) as db:
             return _totals(db)
 
     def remove(self, name: str) -> None:
-        """Erase a speaker's audio, words and profiles, and their recordings' cached analyses."""
+        """Erase a speaker's audio, words and profiles, and their recordings' cached analyses.
+
+        Raises:
+            InputError: No speaker has this `name`.
+        """
         name = _checked(name)
         with opened(self.path) as db, transaction(db):
             self._require(db, name)
@@ -171,9 +226,36 @@ class Library:
             db.execute("DELETE FROM profiles WHERE speaker = ?", [name])
             db.execute("DELETE FROM recordings WHERE speaker = ?", [name])
 
-    def _questioned(self, recording: Recording) -> Party:
-        model = self._derived.model
-        return Party.of(model, [Exhibit("B", recording, model.analyse(recording))])
+    def _add(
+        self, db: sqlite3.Connection, name: str, offers: Sequence[_Offer], vouch: bool
+    ) -> tuple[list[str], list[str]]:
+        """The names of the offers that were added, and warnings."""
+        derived = self._derived
+        own = derived.recordings(db, name)
+        speaker = derived.speaker(db, name) if own else None
+        fresh, warnings = _without_twins(own, offers)
+        if fresh:
+            new = [offer.new for offer in fresh]
+            speaker = self._pooled(own, new, speaker.odd if speaker else (), vouch)
+            for offer in fresh:
+                self._insert(db, name, offer)
+            db.execute("DELETE FROM profiles WHERE speaker = ?", [name])
+            derived.write_profile(db, name, speaker)
+            warnings += [f"{e.recording.name}: {w}" for e in new for w in e.analysis.warnings]
+            warnings += _side(own + new, speaker).warnings
+        if speaker and speaker.no_score:
+            warnings.append(f"{name} needs {MIN_SPEECH_SECONDS:g} s of speech to be scored")
+        return [offer.new.recording.name for offer in fresh], warnings
+
+    def _pooled(
+        self, own: list[Enrolled], new: list[Enrolled], already_odd: Sequence[int], vouch: bool
+    ) -> Speaker:
+        """Only a new disagreement is refused, so that one vouching is enough."""
+        speaker = self._derived.pooled(own + new)
+        if not vouch and set(speaker.odd) - set(already_odd):
+            names = distinct_names([each.recording for each in own + new])
+            raise refusal([names[index] for index in speaker.odd])
+        return speaker
 
     def _offer(self, recording: Recording) -> _Offer:
         analysis = self._derived.model.analyse(recording)
@@ -181,10 +263,10 @@ class Library:
             raise InputError(f"{recording.name}: it holds no speech to enrol")
         speech = Speech.of(recording, analysis)
         kept = without_others(analysis) if is_partial(recording) else analysis
-        return _Offer(Enrolled(recording, kept, speech.digest()), speech, fingerprint(recording))
+        return _Offer(Enrolled(recording, kept, speech.digest(), fingerprint(recording)), speech)
 
     def _insert(self, db: sqlite3.Connection, name: str, offer: _Offer) -> None:
-        recording, analysis, digest = offer.new
+        recording, analysis, digest, source_digest = offer.new
         # A file's name need not be Unicode.
         source = recording.path and str(recording.path).encode(errors="backslashreplace").decode()
         number = db.execute(
@@ -192,7 +274,7 @@ class Library:
             [
                 name,
                 source,
-                offer.source_digest,
+                source_digest,
                 digest,
                 analysis.speech_seconds,
                 len(analysis.words),
@@ -204,7 +286,9 @@ class Library:
 
     def _held_by_others(self, db: sqlite3.Connection, name: str, offer: _Offer) -> Iterator[str]:
         query = "SELECT speaker FROM recordings WHERE copy_digest = ? OR source_digest = ?"
-        same_file = [row[0] for row in db.execute(query, [offer.new.digest, offer.source_digest])]
+        same_file = [
+            row[0] for row in db.execute(query, [offer.new.digest, offer.new.source_digest])
+        ]
         speaker = self._derived.model.speaker([offer.new.analysis])
         alike = self._shortlist(db, speaker, SEARCHED_FOR_COPIES)
         suspects = {*same_file, *(alike or _names(db)[:SEARCHED_FOR_COPIES])} - {name}
@@ -221,11 +305,8 @@ class Library:
             return []
         return ranked(self._derived.model, self._derived.sketches(db), test)[:count]
 
-    def _finding(self, db: sqlite3.Connection, name: str, questioned: Party) -> Finding:
-        own = tuple(
-            Exhibit("A", e.recording, e.analysis) for e in self._derived.recordings(db, name)
-        )
-        known = Party(own, self._derived.speaker(db, name))
+    def _finding(self, db: sqlite3.Connection, name: str, questioned: TrialSide) -> Finding:
+        known = _side(self._derived.recordings(db, name), self._derived.speaker(db, name))
         return Finding(self._derived.model, known, questioned)
 
     def _require(self, db: sqlite3.Connection, name: str | None = None) -> list[str]:
@@ -244,6 +325,30 @@ def _checked(name: str) -> str:
     if unprintable or not 0 < len(name) <= LONGEST_NAME:
         raise InputError(f"a speaker's name must be 1 to {LONGEST_NAME} printable characters")
     return name
+
+
+def _side(enrolled: Sequence[Enrolled], speaker: Speaker) -> TrialSide:
+    recordings = [each.recording for each in enrolled]
+    return TrialSide.of("A", recordings, [each.analysis for each in enrolled], speaker)
+
+
+def _without_twins(
+    own: Sequence[Enrolled], offers: Sequence[_Offer]
+) -> tuple[list[_Offer], list[str]]:
+    """The offers that bring a speaker new speech, and a warning for each of the others."""
+    everything = [*own, *(offer.new for offer in offers)]
+    _, repeats = without_repeats([each.analysis for each in everything])
+    originals = {repeat.index: repeat.original for repeat in repeats if repeat.is_whole}
+    digests = [each.digest for each in everything]
+    fresh, warnings = [], []
+    for index, offer in enumerate(offers, len(own)):
+        original = originals.get(index, digests.index(offer.new.digest))
+        if original == index:
+            fresh.append(offer)
+        else:
+            name, twin = offer.new.recording.name, everything[original].recording.name
+            warnings.append(f"{name}: not added, as it repeats {twin}")
+    return fresh, warnings
 
 
 def _twin(new: Enrolled, others: Sequence[Enrolled]) -> Enrolled | None:

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
@@ -33,7 +33,8 @@ KEPT_MODELS = 2  # so that users of two models can share a library without undoi
 class Enrolled(NamedTuple):
     recording: Recording  # only to name it; the file may be gone
     analysis: Analysis
-    digest: str
+    digest: str  # of the stored speech
+    source_digest: str  # of the original file, all of which is one session
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,14 +50,21 @@ class Derived:
 
     @cached_property
     def model_key(self) -> str:
-        return _digest(
-            (self.front_end_key, self.model.systems, QualityMeasures._fields, version("idiovox"))
-        )
+        # The back end judges which of a speaker's recordings belong together.
+        parts = self.model.systems, self.model.backend
+        layout = QualityMeasures._fields, [field.name for field in fields(Speaker)]
+        return _digest((self.front_end_key, parts, layout, version("idiovox")))
+
+    def pooled(self, enrolled: Sequence[Enrolled]) -> Speaker:
+        """`enroll` is what refuses a pool, so whatever a library holds counts as vouched for."""
+        analyses = [each.analysis for each in enrolled]
+        sessions = [each.source_digest for each in enrolled]
+        return self.model.speaker(analyses, sessions=sessions, vouch=True)
 
     def recordings(self, db: sqlite3.Connection, name: str) -> list[Enrolled]:
         rows = db.execute(
-            "SELECT id, source, copy_digest, arrays FROM recordings LEFT JOIN analyses "
-            "ON recording = id AND front_end = ? WHERE speaker = ? ORDER BY id",
+            "SELECT id, source, copy_digest, source_digest, arrays FROM recordings "
+            "LEFT JOIN analyses ON recording = id AND front_end = ? WHERE speaker = ? ORDER BY id",
             [self.front_end_key, name],
         ).fetchall()
         return [
@@ -64,14 +72,15 @@ class Derived:
                 Recording(Path(source) if source else None),
                 _analysis(data) or Speech.read(db, number).analyse(self.model.front_end),
                 digest,
+                source_digest,
             )
-            for number, source, digest, data in rows
+            for number, source, digest, source_digest, data in rows
         ]
 
     def speaker(self, db: sqlite3.Connection, name: str) -> Speaker:
         query = "SELECT arrays FROM profiles WHERE speaker = ? AND model = ?"
         (data,) = db.execute(query, [name, self.model_key]).fetchone() or [None]
-        return _decode(data) or self.model.speaker([e.analysis for e in self.recordings(db, name)])
+        return _decode(data) or self.pooled(self.recordings(db, name))
 
     def sketches(self, db: sqlite3.Connection) -> Iterator[tuple[str, Speaker]]:
         query = (
@@ -116,7 +125,7 @@ class Derived:
             for number, analysis in analyses.items():
                 self.write_analysis(db, number, analysis)
             if own := self.recordings(db, name):  # it may have been removed meanwhile
-                self.write_profile(db, name, self.model.speaker([each.analysis for each in own]))
+                self.write_profile(db, name, self.pooled(own))
 
     @contextmanager
     def snapshot(self, db: sqlite3.Connection, name: str | None = None) -> Iterator[None]:

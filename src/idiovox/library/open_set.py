@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
+from idiovox.backend.guards.copies import COPY
 from idiovox.evidence import Evidence, verbal
-from idiovox.explain.verdict import COPY
 
 # A stranger's calibrated ratio passes 10 N at most once in 10 N trials (Markov's inequality), so
 # a search among N speakers fits a stranger to someone at most once in 10.
@@ -15,12 +15,22 @@ MIN_LOG10_LR = 1.0
 
 @dataclass(frozen=True)
 class Candidate:
+    """One enrolled speaker in the answer to a search.
+
+    Attributes:
+        speaker: Their name in the library.
+        evidence: What `verify` gives for them, without its reasons.
+        log10_lr_searched: The overall base-10 log ratio, less that of the number of speakers
+            searched. None if there is no ratio.
+    """
+
     speaker: str
-    evidence: Evidence  # the ratios that `verify` gives
-    log10_lr_searched: float | None  # the overall ratio, divided by the number of speakers searched
+    evidence: Evidence
+    log10_lr_searched: float | None
 
     @classmethod
     def among(cls, size: int, speaker: str, evidence: Evidence) -> Self:
+        """A speaker who was found by searching `size` of them."""
         if (overall := evidence.log10_lr["overall"]) is None:
             return cls(speaker, evidence, None)
         if size > 1 and overall > 0:
@@ -29,18 +39,38 @@ class Candidate:
         return cls(speaker, evidence, round(overall - math.log10(size), 3) + 0.0)
 
     @property
+    def is_copy(self) -> bool:
+        """Whether the recording repeats speech that they were enrolled with. It then can't fit."""
+        return COPY in self.evidence.warnings
+
+    @property
     def fits(self) -> bool:
+        """Whether a ratio of 10 or more is left after allowing for the search."""
         return self.log10_lr_searched is not None and self.log10_lr_searched >= MIN_LOG10_LR
 
     def to_dict(self) -> dict[str, Any]:
+        """One item of what `identify --json` prints."""
         search = {"fits": self.fits, "log10_lr_searched": self.log10_lr_searched}
         return {"speaker": self.speaker} | search | self.evidence.to_dict()
 
 
 @dataclass(frozen=True)
 class Identification:
-    candidates: tuple[Candidate, ...]  # best first
-    searched: int  # the speakers in the library
+    """What `Library.identify` gives.
+
+    Attributes:
+        candidates: The best first, after any of whose speech the recording is a copy.
+        searched: How many speakers the library holds.
+        verdict: Who fits, or why no one does.
+
+    Example:
+        >>> found = library.identify("examples/anna-2.opus")
+        >>> [each.speaker for each in found.candidates if each.fits]
+        ['anna']
+    """
+
+    candidates: tuple[Candidate, ...]
+    searched: int
     verdict: str
 
     @classmethod
@@ -56,11 +86,14 @@ class Identification:
 
 def _verdict(candidates: Sequence[Candidate], size: int, log10_cap: float) -> str:
     best, fitting = candidates[0], [each.speaker for each in candidates if each.fits]
-    search = f"a search among {size:,} speaker{'s' * (size > 1)}"
+    search = f"a search among {size:,} {'speakers' if size > 1 else 'speaker'}"
+    if copied := [each.speaker for each in candidates if each.is_copy]:
+        return (
+            f"no evidence: the recording is a copy, whole or in part, of what was enrolled as "
+            f"{', '.join(copied)}"
+        )
     if best.log10_lr_searched is None:
         return best.evidence.verdict
-    if COPY in best.evidence.warnings:
-        return f"{best.speaker}: {best.evidence.verdict}"
     if len(fitting) > 1:
         return f"several fit, so none is singled out: {', '.join(fitting)}"
     if fitting:

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from idiovox.backend.guards.copies import CopyGuard
 from idiovox.model.core import Model
 from idiovox.model.speaker import Speaker
 
@@ -60,18 +61,25 @@ def sketched(rows: Iterable[tuple[str, str, bytes]], model: Model) -> Iterator[t
 
 
 def ranked(model: Model, speakers: Iterable[tuple[str, Speaker]], test: Speaker) -> list[str]:
-    """Names by their overall ratio, best first. Those that its cap ties go by the uncapped one."""
-    order: list[tuple[float, float, str]] = []
+    """Names by their overall ratio, best first, after those of whom `test` is a copy.
+
+    Those that the bound ties go by the unbounded ratio. A sketch holds no fingerprint, so it gives
+    a copy the high ratio that keeps it on a shortlist.
+    """
+    order: list[tuple[bool, float, float, str]] = []
     for block in blocks(speakers):
         names, known = zip(*block, strict=True)
         pairs = np.column_stack([np.arange(len(known)), np.full(len(known), len(known))])
-        trials = model.trials([*known, test], pairs)
-        keys = [-model.log_ratios(trials, cautious=each)["overall"] for each in (True, False)]
-        order += zip(*np.nan_to_num(keys, nan=np.inf).tolist(), names, strict=True)
+        weighing = model.weigh_trials([*known, test], pairs)
+        unbounded = model.log_ratios(weighing.trials, cautious=False)["overall"]
+        keys = np.nan_to_num([-weighing.llrs["overall"], -unbounded], nan=np.inf).tolist()
+        is_no_copy = weighing.causes != CopyGuard.label
+        order += zip(is_no_copy.tolist(), *keys, names, strict=True)
     return [name for *_, name in sorted(order)]
 
 
 def blocks(items: Iterable[T]) -> Iterator[list[T]]:
+    """The items, `BLOCK` at a time."""
     rest = iter(items)
     while block := list(islice(rest, BLOCK)):
         yield block

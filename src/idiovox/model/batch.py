@@ -1,7 +1,8 @@
 """Scoring a list of trials over corpora."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -10,16 +11,19 @@ import numpy as np
 from idiovox.analysis import Analysis
 from idiovox.backend.trials import ScoredTrials
 from idiovox.errors import InputError
+from idiovox.evidence import NoScore
 from idiovox.formats.fields import listed
 from idiovox.formats.scores.table import ScoreTable
 from idiovox.model.core import Model
 from idiovox.model.scoring import in_blocks
 from idiovox.model.speaker import Speaker
+from idiovox.model.trial_side import make_side
+from idiovox.model.weighing import Safeguard
 from idiovox.recording import Entry, Recording, Trial
 from idiovox.runtime.batches import OnError, run_batch
 from idiovox.runtime.jobs import as_done
 
-TILE = (128, 512)  # the most enrolments and tests in one job
+TILE_ENROLMENTS, TILE_TESTS = 128, 512  # the most in one job
 
 
 def recordings_by_name(
@@ -60,15 +64,6 @@ def resolve_trials(
     return list(groups), np.array(columns, int).T
 
 
-def count_self_comparisons(groups: Sequence[Sequence[Entry]], pairs: np.ndarray) -> int:
-    """How many trials have one and the same recording on both sides."""
-    parts = [{(e.recording.path, e.recording.selection) for e in group} for group in groups]
-    return sum(
-        not parts[first].isdisjoint(parts[second])
-        for first, second in zip(*pairs.T.tolist(), strict=True)
-    )
-
-
 def score_groups(
     model: Model,
     groups: Sequence[Sequence[Entry]],
@@ -76,10 +71,11 @@ def score_groups(
     jobs: int | None = None,
     on_error: OnError = None,
     *,
-    check_voices: bool = True,
+    trust_labels: bool = False,
 ) -> ScoredTrials:
-    """Raw scores. Trials with a bad file are NaN throughout."""
-    return model.trials(group_speakers(model, groups, jobs, on_error, check_voices), pairs)
+    """Raw scores for (trials, 2) indices into `groups`. Trials with a bad file are NaN."""
+    speakers = group_speakers(model, groups, jobs, on_error, trust_labels=trust_labels)
+    return model.trials(speakers, pairs)
 
 
 def group_speakers(
@@ -87,19 +83,36 @@ def group_speakers(
     groups: Sequence[Sequence[Entry]],
     jobs: int | None = None,
     on_error: OnError = None,
-    check_voices: bool = True,
+    *,
+    vouch: bool = False,
+    trust_labels: bool = False,
 ) -> list[Speaker]:
-    """One speaker for each group. Every system abstains on a group with a bad file."""
-    recordings = [[entry.recording for entry in group] for group in groups]
-    profile = partial(_speaker, model, check_voices)
-    found = run_batch(profile, [(each,) for each in recordings], "Analysing", jobs, on_error)
+    """One speaker for each group, by `make_side`. Every system abstains on one that it refuses."""
+    work = [([e.recording for e in group], [_session(e) for e in group]) for group in groups]
+    profile = partial(_speaker, model, vouch=vouch, trust_labels=trust_labels)
+    found = run_batch(profile, work, "Analysing", jobs, on_error)
     nobody = Speaker.of([Analysis.of_words([])], model.systems)
+    nobody = replace(nobody, no_score=NoScore.UNUSABLE.value)
     return [speaker or nobody for speaker in found]
 
 
-def _speaker(model: Model, check_voices: bool, recordings: Sequence[Recording]) -> Speaker:
-    analyse = model.analyse if check_voices else model.front_end.analyse
-    return model.speaker([analyse(recording) for recording in recordings])
+def _session(entry: Entry) -> Hashable:
+    """A corpus without sessions gives each entry its own id for one, which says nothing."""
+    if entry.session in (None, entry.id):
+        return None
+    return entry.speaker, entry.session, entry.condition, entry.channel_label
+
+
+def _speaker(
+    model: Model,
+    recordings: Sequence[Recording],
+    sessions: Sequence[Hashable],
+    *,
+    vouch: bool,
+    trust_labels: bool,
+) -> Speaker:
+    side = make_side(model, recordings, sessions=sessions, vouch=vouch, trust_labels=trust_labels)
+    return side.speaker
 
 
 def score_table(
@@ -109,29 +122,41 @@ def score_table(
     pairs: np.ndarray,
     raw: bool,
     jobs: int | None = None,
+    on_note: Callable[[str], None] = lambda note: None,
 ) -> ScoreTable:
-    """Trials go through the systems and the back end a tile at a time, whatever the job count."""
+    """Weigh the trials a tile at a time, so that the job count can't change a result.
+
+    `pairs` are the trials as (trials, 2) indices into `speakers`. At the end, `on_note` is told
+    how many trials each safeguard touched.
+    """
     tiles, work = list(_tiles(pairs)), []
     for rows in tiles:
         named, renumbered = np.unique(pairs[rows], return_inverse=True)
         work.append(([speakers[index] for index in named], renumbered.reshape(-1, 2)))
     columns: dict[str, np.ndarray] = defaultdict(lambda: np.empty(len(pairs)))
+    counts: Counter[Safeguard] = Counter()
     score = partial(_score_tile, model, raw)
-    for number, found in as_done(score, work, "Scoring", jobs, share_memory=True):
+    for number, (found, touched) in as_done(score, work, "Scoring", jobs, share_memory=True):
+        counts += touched
         for name, values in found.items():
-            columns[f"{'raw' if raw else 'llr'}_{name}"][tiles[number]] = values
+            columns[name][tiles[number]] = values
+    for (outcome, label), count in sorted(counts.items()):
+        on_note(f"{count:,} of {len(pairs):,} trials {outcome}: {label}")
     return ScoreTable(
         [trial.enroll for trial in trials], [trial.test for trial in trials], dict(columns)
     )
 
 
 def _tiles(pairs: np.ndarray) -> Iterator[np.ndarray]:
-    for band in in_blocks(np.arange(len(pairs)), pairs[:, 0], TILE[0]):
-        yield from in_blocks(band, pairs[:, 1], TILE[1])
+    for band in in_blocks(np.arange(len(pairs)), pairs[:, 0], TILE_ENROLMENTS):
+        yield from in_blocks(band, pairs[:, 1], TILE_TESTS)
 
 
 def _score_tile(
     model: Model, raw: bool, speakers: Sequence[Speaker], pairs: np.ndarray
-) -> dict[str, np.ndarray]:
-    scored = model.trials(speakers, pairs)
-    return scored.scores if raw else model.log_ratios(scored)
+) -> tuple[dict[str, np.ndarray], Counter[Safeguard]]:
+    weighing = model.weigh_trials(speakers, pairs)
+    if raw:
+        scores = {f"raw_{name}": values for name, values in weighing.trials.scores.items()}
+        return scores, weighing.raw_counts()
+    return {f"llr_{name}": values for name, values in weighing.llrs.items()}, weighing.counts()

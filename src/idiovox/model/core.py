@@ -1,8 +1,8 @@
 """A trained model: its front end, its systems and their back end."""
 
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -11,15 +11,21 @@ import numpy as np
 from idiovox.analysis import Analysis
 from idiovox.backend.combination import Backend
 from idiovox.backend.trials import ScoredTrials
-from idiovox.evidence import ANSWERS, Evidence, RecordingSummary
+from idiovox.errors import InputError
+from idiovox.evidence import Evidence
 from idiovox.explain.habits import HabitPopulation
-from idiovox.explain.verdict import limits, verdict
 from idiovox.formats.transcripts.reading import is_transcript
+from idiovox.frontend.copies import copied_pairs, fingerprint_speech
 from idiovox.frontend.diarisation.result import Diarisation
 from idiovox.frontend.pipeline import FrontEnd
 from idiovox.model.file import read_model, write_model
+from idiovox.model.finding import Finding
 from idiovox.model.fitting.validation import ValidationRecord
+from idiovox.model.pooling import Pooling, refusal
+from idiovox.model.repeats import source_of
 from idiovox.model.speaker import Speaker, score_speakers
+from idiovox.model.trial_side import TrialSide, distinct_names, make_side
+from idiovox.model.weighing import Weighing, with_every_answer
 from idiovox.recipes import Recipe
 from idiovox.recording import Recording
 from idiovox.runtime.jobs import one_blas_thread
@@ -33,87 +39,199 @@ DEFAULT_MODEL = Path(__file__).with_name("default.safetensors")
 @stored("model")
 @dataclass(frozen=True, eq=False)
 class Model:
+    """All that is learned. Every safeguard acts inside `speaker`, `trials` and `log_ratios`.
+
+    Attributes:
+        recipe: The settings that it was trained with.
+        front_end: What turns a recording into an `Analysis`.
+        systems: By name, what profiles speakers and scores pairs of them.
+        backend: What turns those scores into likelihood ratios, and the guards on them.
+        validation: Its held-out trials.
+        habits: The population's phonetic measures.
+        population: Who the other speakers are, in words.
+        speakers: The labels of those it was trained on.
+
+    Example:
+        >>> model = Model.load()
+        >>> files = [Path("examples/anna-1.opus"), Path("examples/anna-2.opus")]
+        >>> speakers = [model.speaker([model.analyse(Recording(file))]) for file in files]
+        >>> model.log_ratios(model.trials(speakers, np.array([[0, 1]])))["overall"] > 0
+        array([ True])
+    """
+
     recipe: Recipe
     front_end: FrontEnd
     systems: dict[str, System]
     backend: Backend
     validation: ValidationRecord
     habits: HabitPopulation
-    population: str  # who the other speakers are, in words
-    speakers: tuple[str, ...]  # those it was trained on
+    population: str
+    speakers: tuple[str, ...]
 
     @staticmethod
     def load(path: str | os.PathLike[str] | None = None) -> "Model":
-        """A model file, or by default the model that ships with idiovox."""
+        """Read the model file at `path`, or by default the model that ships with idiovox.
+
+        Raises:
+            InputError: The file is missing, damaged, no model, or of a newer format.
+        """
         return _default_model() if path is None else read_model(Path(path))
 
     def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the model to `path`, as a file that only its owner can read.
+
+        Raises:
+            InputError: The file can't be written.
+        """
         write_model(Path(path), self)
 
     def analyse(self, recording: Recording) -> Analysis:
-        """One speaker's part of a recording. Several voices and no selection is an error."""
-        if recording.path and is_transcript(recording.path):
-            return self.front_end.analyse(recording)  # which refuses several speakers' words
-        return self.front_end.hear(recording).one_speaker(self.holds_several)
+        """One speaker's words, phones and tracks, from the selected part of `recording`.
 
+        Raises:
+            InputError: It can't be read, or it holds several voices and has no selection.
+        """
+        selection = recording.selection
+        is_text = recording.path and is_transcript(recording.path)
+        if is_text or selection.spans or selection.voice:
+            return self.front_end.analyse(recording)  # which refuses several speakers' transcript
+        heard = self.front_end.hear(recording)
+        return heard.one_speaker(self.holds_several(heard))
+
+    @one_blas_thread()
     def holds_several(self, heard: Diarisation) -> bool:
-        """Whether the voices found are different people, and not one person on another day."""
+        """Whether the voices in `heard`, from `front_end.hear`, are different people.
+
+        They may instead be one person on another day, or on another line.
+        """
         voices = heard.voices
         if len(voices) < 2 or voices[0].name:
             return len(voices) > 1
-        speakers = [self.speaker([heard.analysis.crop(voice.spans)]) for voice in voices]
-        trials = self.trials(speakers, np.array([(0, other) for other in range(1, len(voices))]))
-        return not (self.log_ratios(trials, cautious=False)["overall"] >= ONE_PERSON).all()
+        speakers = [Speaker.of([heard.analysis.crop(each.spans)], self.systems) for each in voices]
+        pairs = np.array([(0, other) for other in range(1, len(voices))])
+        llrs = self.weigh_trials(speakers, pairs, cautious=False).llrs["overall"]
+        return not (llrs >= ONE_PERSON).all()
 
     @one_blas_thread()
-    def speaker(self, analyses: Sequence[Analysis]) -> Speaker:
-        """Pool one speaker's analyses into what the systems score."""
-        return Speaker.of(analyses, self.systems)
+    def speaker(
+        self,
+        analyses: Sequence[Analysis],
+        *,
+        names: Sequence[str] | None = None,
+        sessions: Sequence[Hashable] | None = None,
+        vouch: bool = False,
+        trust_labels: bool = False,
+    ) -> Speaker:
+        """Pool one speaker's analyses into what the systems score.
+
+        Speech that they repeat counts once, and the analyses of one session count as one.
+
+        Args:
+            analyses: One or more, from `analyse`.
+            names: What an error calls each. By default they are numbered.
+            sessions: A label for each; those with the same one are a session, and None is no
+                label. Analyses that sound like one session are one too.
+            vouch: Take them for one speaker's even if they disagree. A ratio is still held back
+                if half or more of them point the other way.
+            trust_labels: Skip both that check and that limit.
+
+        Raises:
+            InputError: The analyses seem to hold several people, and `vouch` is false.
+        """
+        if not analyses:
+            raise InputError("a speaker needs at least one analysis")
+        labels = sessions or [None] * len(analyses)
+        speaker = self._pooling.speaker(analyses, labels, check=not trust_labels)
+        if speaker.odd and not vouch:
+            raise refusal([names[n] if names else f"recording {n + 1}" for n in speaker.odd])
+        return speaker
 
     @one_blas_thread()
     def trials(self, speakers: Sequence[Speaker], pairs: np.ndarray) -> ScoredTrials:
-        """Raw scores for (trials, 2) indices into `speakers`: enrolment, then test."""
-        return score_speakers(self.systems, speakers, pairs)
+        """Each system's raw score for each trial, with what the guards need to know of it.
+
+        Args:
+            speakers: From `speaker`.
+            pairs: (trials, 2) indices into `speakers`: the enrolment, then the test.
+        """
+        blank = fingerprint_speech([])
+        return replace(
+            score_speakers(self.systems, speakers, pairs),
+            copied=copied_pairs([each.fingerprint or blank for each in speakers], pairs),
+            majority=self._pooling.majority(speakers, pairs),
+        )
 
     def log_ratios(self, trials: ScoredTrials, *, cautious: bool = True) -> dict[str, np.ndarray]:
-        """Natural-log likelihood ratios: overall, style, voice, then each system's."""
-        absent = {answer: np.full(len(trials.shared_text), np.nan) for answer in ANSWERS}
-        return absent | self.backend.log_ratios(trials, cautious=cautious)
+        """Natural-log likelihood ratios: overall, style, voice, then each system's.
 
-    def compare(self, known: Sequence[Recording], questioned: Sequence[Recording]) -> Evidence:
-        """Weigh whether both lists of recordings hold one speaker. Each list is pooled."""
-        analyses = [[self.analyse(recording) for recording in side] for side in (known, questioned)]
-        return self.weigh((known, questioned), analyses)
+        Args:
+            trials: From `trials`.
+            cautious: If false, no ratio is shrunk or bounded. A copy gets none even then.
+
+        Returns:
+            For each name, an array of one value a trial. NaN gives no ratio.
+        """
+        return with_every_answer(self.backend.ratios(trials, cautious=cautious), len(trials))
+
+    def weigh_trials(
+        self, speakers: Sequence[Speaker], pairs: np.ndarray, *, cautious: bool = True
+    ) -> Weighing:
+        """From sides to ratios, for one trial or a million. Every command's answer comes from it.
+
+        The arguments are those of `trials` and `log_ratios`. Beside their results, it tells which
+        guards touched each trial, and why any has no ratio.
+        """
+        trials = self.trials(speakers, pairs)
+        return Weighing.of(speakers, pairs, trials, self.backend.ratios(trials, cautious=cautious))
+
+    def compare(
+        self, known: Sequence[Recording], questioned: Sequence[Recording], *, vouch: bool = False
+    ) -> Evidence:
+        """Weigh whether both lists of recordings hold one speaker, and give no reasons.
+
+        Args:
+            known: Recordings of one speaker, which are pooled.
+            questioned: The same, to compare with them.
+            vouch: Take each list for one speaker's even if its recordings disagree.
+
+        Raises:
+            InputError: A recording can't be used, or a list disagrees and `vouch` is false.
+        """
+        first = make_side(self, known, "A", vouch=vouch)
+        second = make_side(self, questioned, "B", vouch=vouch)
+        return Finding(self, first, second).without_reasons()
 
     def weigh(
         self,
         recordings: Sequence[Sequence[Recording]],
         analyses: Sequence[Sequence[Analysis]],
         speakers: Sequence[Speaker] = (),
+        *,
+        vouch: bool = False,
     ) -> Evidence:
-        """The evidence for two sides that are already analysed, and maybe already profiled."""
-        speakers = speakers or [self.speaker(side) for side in analyses]
-        trials = self.trials(speakers, np.array([[0, 1]]))
-        ratios = self.log_ratios(trials)
-        log10_lr = {
-            name: None if np.isnan(llr) else round(float(llr / np.log(10)), 3) + 0.0
-            for name, (llr,) in ratios.items()
-        }
-        names = [" + ".join(recording.name for recording in side) for side in recordings]
-        sides = list(zip(names, analyses, strict=True))
-        summaries = tuple(
-            RecordingSummary(
-                str(recording.path) if recording.path else None,
-                round(analysis.speech_seconds, 2),
-                len(analysis.words),
-                analysis.transcript,
+        """What `compare` gives, for two sides that are already analysed.
+
+        Args:
+            recordings: The known ones, then the questioned ones. They only name the analyses.
+            analyses: One for each recording, in the same shape.
+            speakers: What `speaker` made of each side's analyses, if that is done already.
+            vouch: As in `compare`.
+
+        Raises:
+            InputError: A side's analyses disagree, and `vouch` is false.
+        """
+        speakers = speakers or [
+            self.speaker(
+                own, names=distinct_names(given), sessions=list(map(source_of, given)), vouch=vouch
             )
-            for side in zip(recordings, analyses, strict=True)
-            for recording, analysis in zip(*side, strict=True)
-        )
-        warnings = tuple(dict.fromkeys(limits(sides, trials, ratios, self.backend)))
-        words = verdict(log10_lr["overall"], sides, trials, warnings)
-        return Evidence(log10_lr, words, summaries, warnings, self.population)
+            for given, own in zip(recordings, analyses, strict=True)
+        ]
+        known, questioned = map(TrialSide.of, "AB", recordings, analyses, speakers)
+        return Finding(self, known, questioned).without_reasons()
+
+    @property
+    def _pooling(self) -> Pooling:
+        return Pooling(self.systems, self.backend)
 
 
 @cache

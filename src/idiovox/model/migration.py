@@ -47,6 +47,8 @@ def _backend(fields: Fields) -> None:
         _packed("shared-text-guard", same_text=0.5, voice_weight=0.5),
         _packed("wordless-guard", doubt=0.3),
         _packed("music-guard", shares=[0.1, 0.2]),
+        _packed("copy-guard"),
+        _packed("pool-guard"),
     ]
     if usual := {
         name: each["usual_channel"] for name, each in calibrations.items() if each["channel"]

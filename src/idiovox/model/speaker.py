@@ -10,12 +10,13 @@ import numpy as np
 from idiovox.analysis import Analysis
 from idiovox.backend.quality import quality_measures
 from idiovox.backend.trials import ScoredTrials
+from idiovox.evidence import MIN_SPEECH_SECONDS, NoScore
+from idiovox.frontend.copies import Fingerprint
 from idiovox.model.scoring import score_pairs
 from idiovox.runtime.stored import stored
 from idiovox.systems.base import Profile, System
 from idiovox.systems.words import word_grams
 
-MIN_SPEECH_SECONDS = 3.0
 PHRASE_WORDS = 4  # two texts that share many phrases this long are the same text
 # The phone loop errs so often that two readings of one text share only about a tenth of such runs.
 RUN_PHONES, SURVIVING_RUNS = 8, 0.1
@@ -27,16 +28,35 @@ def has_enough(analyses: Sequence[Analysis]) -> bool:
     return not with_audio or sum(each.speech_seconds for each in analyses) >= MIN_SPEECH_SECONDS
 
 
+@stored("repeat")
+@dataclass(frozen=True)
+class Repeat:
+    """A pooled recording that repeats another's speech. Both are indices into the pool."""
+
+    index: int
+    original: int
+    is_whole: bool  # whether all of it was left out, and not only the part that they share
+
+
 @stored("speaker")
 @dataclass(frozen=True, eq=False)
 class Speaker:
+    """One side of a trial, ready to be scored. `Model.speaker` makes one, with every safeguard."""
+
     profiles: Mapping[str, Profile | None]
-    quality: np.ndarray
+    quality: np.ndarray  # the fields of QualityMeasures
     phrases: np.ndarray  # checksums, which can't be read back as text
     runs: np.ndarray  # the same, of runs of phones
+    no_score: str = ""  # the NoScore that any trial of this speaker gets, if there is one
+    fingerprint: Fingerprint | None = None  # to find copies by
+    repeats: tuple[Repeat, ...] = ()
+    odd: tuple[int, ...] = ()  # pooled recordings that disagree with most of the others
+    parts: tuple["Speaker", ...] = ()  # a pool's sessions or runs of them, if there are several
+    part_sizes: tuple[int, ...] = ()  # the recordings in each
 
     @classmethod
     def of(cls, analyses: Sequence[Analysis], systems: Mapping[str, System]) -> Self:
+        """Profiles alone, with no safeguard. Each analysis counts as one session."""
         enough = has_enough(analyses)
         phrases = {p for each in analyses for p in word_grams(each.words.tolist(), [PHRASE_WORDS])}
         phones = [each.phones.astype(np.uint8).tobytes() for each in analyses]
@@ -50,6 +70,7 @@ class Speaker:
             _checksums(
                 p[n : n + RUN_PHONES] for p in phones for n in range(len(p) - RUN_PHONES + 1)
             ),
+            "" if enough else NoScore.LITTLE_SPEECH.value,
         )
 
 

@@ -7,12 +7,12 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from idiovox.evidence import ANSWERS, VERBAL_SCALE, Reason, spell_ratio, verbal
+from idiovox.evidence import ANSWERS, NOT_INDEPENDENT, VERBAL_SCALE, Reason, spell_ratio, verbal
 from idiovox.explain.reasons import fewer_quotes
 from idiovox.model.core import Model
+from idiovox.model.finding import Finding
 from idiovox.report import figures
 from idiovox.report.environment import environment
-from idiovox.report.finding import NOT_INDEPENDENT, Finding
 from idiovox.report.provenance import exhibit_facts, model_digest, network_digests
 from idiovox.report.stretches import add_audio, closest_stretches
 from idiovox.report.tippett import Tippett
@@ -30,7 +30,18 @@ def render_report(
     audio: bool = True,
     quotes: bool = True,
 ) -> str:
-    """The findings share a model and a known side. Audio gives words away, so it needs quotes."""
+    """The report on a case, as the text of one HTML file.
+
+    Args:
+        findings: One for each questioned side. They share a model and a known side.
+        model_file: The file whose checksum the report gives; by default, the model is saved anew.
+        conditions: Two of the model's conditions, whose trials the Tippett plot shows.
+        audio: Whether it holds clips. They give words away, so they also need `quotes`.
+        quotes: Whether it quotes what was said.
+
+    Raises:
+        InputError: The model has no such conditions, or a recording can't be read again.
+    """
     model = findings[0].model
     sections = [_section(finding, conditions, quotes) for finding in findings]
     if audio := audio and quotes:

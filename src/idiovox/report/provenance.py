@@ -12,8 +12,8 @@ from idiovox.frontend.embedders import NetworkEmbedder
 from idiovox.frontend.source import fingerprint
 from idiovox.frontend.text.recognisers import recogniser_checksums
 from idiovox.model.core import Model
+from idiovox.model.trial_side import Exhibit
 from idiovox.recording import Recording
-from idiovox.report.finding import Exhibit
 
 
 def file_digest(path: Path) -> str:
@@ -76,10 +76,6 @@ def exhibit_facts(exhibit: Exhibit, model: Model) -> dict[str, str]:
 def _selection(recording: Recording) -> str:
     """Spans that came from a file are spelled out, since the reader may not have it."""
     chosen = recording.selection
-    parts = [f"{k}={v}" for k, v in (("channel", chosen.channel), ("voice", chosen.voice)) if v]
-    if chosen.spans:
-        spans = (f"{start:.10g}-{end:.10g}".removesuffix("inf") for start, end in chosen.spans)
-        parts.append(f"time={','.join(spans)}")
-    spelled = ";".join(parts) or "the whole recording"
+    spelled = chosen.spelled or "the whole recording"
     from_file = re.search("(rttm|tier)=", chosen.description, re.IGNORECASE)
     return f"{chosen.description} ({spelled})" if from_file else spelled

@@ -12,8 +12,9 @@ import numpy as np
 from idiovox.analysis import FRAME_RATE
 from idiovox.formats.audio.reading import encode_wav
 from idiovox.frontend.source import Source
+from idiovox.model.finding import Finding
+from idiovox.model.trial_side import Exhibit
 from idiovox.recording import SAMPLE_RATE, Span
-from idiovox.report.finding import Exhibit, Finding
 
 COUNT = 4
 DECODERS = 2  # each holds a whole recording

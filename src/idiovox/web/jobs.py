@@ -16,8 +16,9 @@ from idiovox.formats.audio.reading import read_audio
 from idiovox.formats.transcripts.reading import is_transcript
 from idiovox.inputs import as_recording
 from idiovox.model.core import Model
+from idiovox.model.finding import Finding
+from idiovox.model.trial_side import make_side
 from idiovox.recording import SAMPLE_RATE, Recording
-from idiovox.report.finding import Exhibit, Finding, Party
 from idiovox.report.page import render_report
 
 Event = dict[str, Any]
@@ -31,6 +32,8 @@ _SELECTION = re.compile(r"(?:(?:channel|voice|time)=[\d\s.,:–-]*(?:;|$))*")
 
 @dataclass
 class Job:
+    """One request, whose uploads lie in `folder` until it is answered."""
+
     model: Model
     model_file: Path
     folder: Path
@@ -50,6 +53,7 @@ class Job:
                 raise InputError(f"{name}: can't store the upload: {error.strerror}") from error
 
     def without_folders(self, text: str) -> str:
+        """The text with each upload called by the name that the user knows."""
         for key in UPLOADS:
             prefix = f"{self.folder / key}{os.sep}"
             text = text.replace(prefix, "").replace(str(escape(prefix)), "")
@@ -74,15 +78,15 @@ class Job:
         yield picture | {"voices": [asdict(voice) for voice in voices]}
 
     def compare(self) -> Iterator[Event]:
+        """The report that `compare --report` would write."""
         recordings = {label: self._recording(label) for label in "AB"}
-        parties = []
+        sides = []
         for done, (label, recording) in enumerate(recordings.items()):
             yield {"progress": f"Analysing {label}", "share": 0.05 + 0.4 * done}
-            exhibit = Exhibit(label, recording, self.model.analyse(recording))
-            parties.append(Party.of(self.model, [exhibit]))
+            sides.append(make_side(self.model, [recording], label))
         yield {"progress": "Weighing the evidence", "share": 0.85}
         page = render_report(
-            [Finding(self.model, *parties)],
+            [Finding(self.model, *sides)],
             model_file=self.model_file,
             audio="audio" in self.form,
             quotes="quotes" in self.form,

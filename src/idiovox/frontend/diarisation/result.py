@@ -1,7 +1,7 @@
 """An analysed recording with everyone in it, and the way from there to one speaker."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -58,12 +58,10 @@ class Diarisation:
             analysis = embedder.add(analysis, self.source)
         return analysis
 
-    def one_speaker(self, holds_several: Callable[["Diarisation"], bool]) -> Analysis:
-        """As `selected`, but refuses several voices unless times or a voice are selected."""
+    def one_speaker(self, holds_several: bool) -> Analysis:
+        """All of the speech, or an error that lists the voices if they are different people's."""
         recording = self.source.recording
-        if recording.selection.spans or recording.selection.voice:
-            return self.selected()
-        if holds_several(self):
+        if holds_several:
             channel = recording.selection.channel
             prefix = f"channel={channel};" if channel else ""
             way_out = "" if self.voices[0].name else f", or {prefix}time=0- if they are one person"

@@ -112,7 +112,7 @@ class Attacker:
         entries = [[each.entry(version) for each in group] for group, version in groups]
         # An anonymiser that changes voice within an utterance must not earn abstentions by it.
         trials = score_groups(
-            model, entries, np.array(pairs), self.jobs, self.on_error, check_voices=False
+            model, entries, np.array(pairs), self.jobs, self.on_error, trust_labels=True
         )
         parts = model.recipe.systems
         # An anonymiser with fixed settings looks like a shared channel, and would be discounted.
