@@ -11,8 +11,10 @@ def test_folds_are_alike_in_sex_and_size():
         "di": Stratum("f", 1),
         "eve": Stratum("f", 5),
         "flo": Stratum("f", 1),
+        "guy": Stratum("m", 3),
+        "hal": Stratum("m", 3),
     }
-    assert deal_speakers(strata, 2) == [{"di", "bea", "al"}, {"flo", "eve", "cy"}]
+    assert deal_speakers(strata, 2) == [{"di", "bea", "al", "guy"}, {"flo", "eve", "cy", "hal"}]
 
 
 def test_a_group_shares_a_fold_unless_groups_are_few():
@@ -20,3 +22,8 @@ def test_a_group_shares_a_fold_unless_groups_are_few():
     pairs = dict(zip(strata, "112233445566", strict=True))
     assert deal_speakers(strata, 2, pairs) == [set("abefij"), set("cdghkl")]
     assert deal_speakers(strata, 3, pairs) == [set("adgj"), set("behk"), set("cfil")]
+
+
+def test_two_women_and_three_men_each_have_an_impostor_in_their_fold():
+    strata = {name: Stratum(name[0], 2) for name in ("f1", "f2", "m1", "m2", "m3")}
+    assert deal_speakers(strata, 2) == [{"f1", "f2"}, {"m1", "m2", "m3"}]

@@ -36,14 +36,27 @@ def deal_speakers(
     """Sort the speakers by stratum, and deal them in turn into `count` folds.
 
     Those of one stratum keep the order given. Speakers whom `groups` puts together share a fold,
-    unless there are too few groups.
+    unless there are too few groups. A sex too rare for two in every fold is dealt in couples, so
+    that each has an impostor.
     """
     order = sorted(strata, key=strata.__getitem__)
     if groups is None or len({groups[speaker] for speaker in order}) < MIN_GROUPS_A_FOLD * count:
-        groups = {speaker: speaker for speaker in order}
+        groups = _couples_if_few(order, strata, count)
     places: dict[str, int] = {}
     folds: list[set[str]] = [set() for _ in range(count)]
     for speaker in order:
         place = places.setdefault(groups[speaker], len(places))
         folds[place % count].add(speaker)
     return folds
+
+
+def _couples_if_few(
+    order: Sequence[str], strata: Mapping[str, Stratum], count: int
+) -> dict[str, str]:
+    groups = {}
+    for sex in {stratum.sex for stratum in strata.values()}:
+        own = [speaker for speaker in order if strata[speaker].sex == sex]
+        size = 2 if len(own) < 2 * count else 1
+        last = max(len(own) // size - 1, 0)  # an odd one out joins the last couple
+        groups |= {speaker: own[size * min(n // size, last)] for n, speaker in enumerate(own)}
+    return groups
