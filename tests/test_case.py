@@ -8,8 +8,8 @@ from idiovox.case import compare_case
 from idiovox.cli.compare import MEANINGS
 from idiovox.errors import InputError
 from idiovox.inputs import as_recording
-from idiovox.model import sides
 from idiovox.recording import Recording
+from idiovox.runtime import batches
 
 
 @pytest.fixture
@@ -35,8 +35,8 @@ def test_known_recordings_are_pooled_and_questioned_ones_only_when_asked(run, mo
 
 
 def test_workers_give_the_answers_of_one_process(files, monkeypatch, tmp_path):
-    monkeypatch.setattr(sides, "WORKERS_PAY_AFTER", -1)
-    questioned = [files[1], files[2], f"{files[1]}@time=0-12"]
+    monkeypatch.setattr(batches, "WORKERS_PAY_AFTER", -1)
+    questioned = [*files[1:], *(f"{file}@time=0-12" for file in files[1:])]
     expected = [compare_case(files[:1], [each])[0] for each in questioned]
     assert compare_case(files[:1], questioned) == expected
     with pytest.raises(InputError, match=r"gone\.wav: no such file"):

@@ -46,7 +46,7 @@ def find_sessions(
 
     groups = [[analyses[index] for index in group] for group in spoken]
     counts = np.array([sum(len(analysis.phones) for analysis in group) for group in groups])
-    sessions = defaultdict(list)
+    sessions: dict[int, list[int]] = defaultdict(list)
     numbers = _linked(_distances(groups, counts), counts, max_distance)
     for group, number in zip(spoken, numbers, strict=True):
         sessions[number] += group
