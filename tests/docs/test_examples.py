@@ -33,6 +33,7 @@ NOT_RUN = {
     "apt-get download": "it fetches hundreds of megabytes for a benchmark",
     "for each in *.deb": "it unpacks them",
     "Recording ──frontend──▶": "a diagram",
+    "\\begin{aligned}": "a formula",
 }
 EXACT = "README.md"  # elsewhere, a number that is shown stands for any number
 NUMBER = re.compile(r"[-+]?\d+(?:[.,]\d+)*")

@@ -12,6 +12,7 @@ import idiovox
 from docs.pages import PROGRAM, ROOT, flags, flags_in, source
 from idiovox import library
 from idiovox.formats.scores.table import ScoreTable
+from idiovox.model.weighing import Weighing
 from idiovox.studies.audit import Audit
 from idiovox.studies.experiments import Result
 
@@ -24,7 +25,7 @@ IN_MODULES = (
 )
 PUBLIC = {name: resolve_name(f"idiovox.{name}") for name in IN_MODULES}
 PUBLIC |= {name: getattr(module, name) for module in (idiovox, library) for name in module.__all__}
-PUBLIC |= {result.__name__: result for result in (ScoreTable, Audit, Result)}
+PUBLIC |= {result.__name__: result for result in (ScoreTable, Audit, Result, Weighing)}
 
 
 def section(page, title):
