@@ -9,6 +9,7 @@ import tomllib
 from dataclasses import fields, is_dataclass
 from functools import cache
 from importlib.util import find_spec
+from pathlib import Path
 from typing import get_args
 
 import pytest
@@ -159,7 +160,7 @@ def test_the_examples_in_docstrings_use_real_names_and_arguments():
     imports = "inputs.as_entries model.trial_side.make_side studies.experiments.run_experiment"
     given = {name.rpartition(".")[2]: resolve(name) for name in imports.split()}
     given |= {"idiovox": idiovox, "model": idiovox.Model, "library": idiovox.Library}
-    given |= {"analysis": idiovox.Analysis}
+    given |= {"analysis": idiovox.Analysis, "Path": Path}
     given |= dict.fromkeys(["anna", "beth", "known", "questioned", "samples"], UNKNOWN)
     faults = []
     for test in docstring_examples():
