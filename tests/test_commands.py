@@ -176,7 +176,7 @@ def test_the_verbal_scale(log10_lr, words):
 @pytest.mark.parametrize("transcript", ["auto", "none"])
 def test_one_text_in_another_voice_is_no_likeness_of_style(examples, transcript):
     original = examples / "anna-1.opus"
-    faster = (read_audio(original), 19000)
+    faster = (read_audio(original), 20800)  # too fast to be known for a copy
     words = original.with_suffix(".txt") if transcript == "auto" else "none"
     evidence = idiovox.compare(original, faster, transcript_a=words, transcript_b=words)
     assert any("share their text" in warning for warning in evidence.warnings)

@@ -166,6 +166,7 @@ def corpus(tmp_path, monkeypatch):
 
     monkeypatch.setattr(FrontEnd, "hear", hear)
     monkeypatch.setattr(Diarisation, "one_speaker", lambda self, *_: self.selected())
+    monkeypatch.setattr(Diarisation, "voices", ())
     (tmp_path / "clean").mkdir()
     for row in rows("clean", range(20), 3):
         (tmp_path / row["path"]).write_text(row["id"])
