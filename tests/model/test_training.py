@@ -162,7 +162,7 @@ def test_inner_trials_join_other_sessions_of_unseen_speakers_of_one_sex():
 
 @pytest.mark.parametrize("count", [0, 5, 3000])
 def test_chosen_pairs_match_the_whole_matrix(count):
-    class Products:
+    class Products(System):
         def score(self, enrolments, tests):
             return np.outer([each["x"] for each in enrolments], [each["x"] + 1 for each in tests])
 

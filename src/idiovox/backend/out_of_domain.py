@@ -8,7 +8,7 @@ import numpy as np
 from idiovox.runtime.stored import stored
 from idiovox.scorers.out_of_domain import OutOfDomain
 
-# Only a surprisingly large distance or ceiling is a reason for doubt.
+# Only a surprisingly large distance or self-score is a reason for doubt.
 ONE_SIDED = [OutOfDomain._fields.index(name) for name in ("distance", "self_score")]
 
 

@@ -53,7 +53,7 @@ def deal_speakers(
 def _couples_if_few(
     order: Sequence[str], strata: Mapping[str, Stratum], count: int
 ) -> dict[str, str]:
-    groups = {}
+    groups: dict[str, str] = {}
     for sex in {stratum.sex for stratum in strata.values()}:
         own = [speaker for speaker in order if strata[speaker].sex == sex]
         size = 2 if len(own) < 2 * count else 1
