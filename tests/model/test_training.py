@@ -18,6 +18,7 @@ from idiovox.model.sides import Pool
 from idiovox.recipes import load_recipe
 from idiovox.recording import Recording
 from idiovox.runtime.arrays import decode_arrays, encode_arrays
+from idiovox.systems.base import System
 
 NOTHING = Pool([], [])
 FRONT_END = FrontEnd(np.zeros(1, np.uint8))
