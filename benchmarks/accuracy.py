@@ -9,12 +9,13 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks import alignment
+from benchmarks import alignment, circumstances
 from benchmarks.conditions import BY_SCRIPT, FOLDS, OUR_OWN
-from benchmarks.protocol import Case, Protocol, pooled, print_figures, score, speakers_of
+from benchmarks.protocol import Case, Protocol, named_in, pooled, print_figures, score, speakers_of
 from idiovox.errors import InputError
 from idiovox.formats.corpora.reading import read_corpus
 from idiovox.formats.selection import parse_selection
+from idiovox.inputs import as_entries
 from idiovox.metrics import cllr, eer, min_cllr
 from idiovox.model.core import Model
 from idiovox.recording import Entry, Recording
@@ -91,6 +92,23 @@ def words(protocol: Protocol) -> None:
     print_figures("against teammates", {"words": llrs[close]}, [trials[n] for n in close])
 
 
+def everyday(protocol: Protocol) -> None:
+    """With no transcript given: volunteers on their own microphones, and readers in real rooms."""
+    data, found, rooms = protocol.data, [], []
+    in_rooms = circumstances.entries(data, protocol.work, "rooms")
+    for fold in protocol.folds:
+        model, trials = protocol.model(fold), protocol.trials(folds=fold)
+        speakers = speakers_of(model, as_entries(data / f"volunteers/eval-{fold}.csv", "none"))
+        found.append(score(model, protocol.trials("volunteers", fold), speakers, speakers))
+        speakers = speakers_of(model, as_entries(named_in(trials, in_rooms), "none"))
+        rooms.append(score(model, trials, speakers, speakers))
+    for title, parts, corpus in (
+        ("volunteers", found, "volunteers"),
+        ("rooms", rooms, "librispeech"),
+    ):
+        print_figures(title, pooled(parts), protocol.trials(corpus))
+
+
 def meetings(protocol: Protocol) -> None:
     """Every pair of different people, by each fold's model that has not seen either's words."""
     entries = []
@@ -128,6 +146,7 @@ SECTIONS = {
     "conditions": conditions,
     "transcripts": transcripts,
     "lengths": lengths,
+    "everyday": everyday,
     "meetings": meetings,
     "unheard": unheard,
 }

@@ -12,13 +12,14 @@ from idiovox.formats.corpora.reading import read_corpus, write_manifest
 from idiovox.recording import Entry, Recording
 from idiovox.runtime.jobs import run_all
 from training import channels, disguises
-from training.copies import Distortion, write_copy
+from training.augmentation import Distortion, write_copy
+from training.sounds import Sounds
 
 FOLDS = ("a", "b")
 BY_SCRIPT = ("phone", "mcadams")
 
 
-def _shifted(samples: np.ndarray, rng: np.random.Generator, _: Sequence[Path]) -> np.ndarray:
+def _shifted(samples: np.ndarray, rng: np.random.Generator, _: Sounds) -> np.ndarray:
     return disguises.shift(samples, rng.uniform(-4, 4), rng.uniform(0.85, 1.15))
 
 
@@ -35,7 +36,7 @@ def _clipped(samples: np.ndarray, *_: object) -> np.ndarray:
     return samples.clip(*np.percentile(samples, [15, 85]))
 
 
-def _retimed(samples: np.ndarray, rng: np.random.Generator, _: Sequence[Path]) -> np.ndarray:
+def _retimed(samples: np.ndarray, rng: np.random.Generator, _: Sounds) -> np.ndarray:
     """Faster or slower at the same pitch. The padding leaves room for a slower copy."""
     padded = np.pad(samples, (0, len(samples) // 4))
     return channels.sox_effect(padded, ["tempo", "-s", f"{rng.uniform(0.8, 1.25):.3f}"])
@@ -62,7 +63,8 @@ def evaluation_entries(data: Path, work: Path, condition: str = "clean") -> list
         copies = [folder / path.with_suffix(".wav").name for path in originals]
         distortion = OUR_OWN[condition]
         jobs = [
-            (a, b, distortion, f"{a.stem} test", []) for a, b in zip(originals, copies, strict=True)
+            (a, b, distortion, f"{a.stem} test", Sounds())
+            for a, b in zip(originals, copies, strict=True)
         ]
         run_all(write_copy, jobs, "Distorting")
     return [

@@ -14,11 +14,15 @@ from idiovox.errors import InputError
 from idiovox.formats.corpora.reading import read_corpus
 from idiovox.formats.scores.trials import read_trials
 from idiovox.model.core import Model
+from idiovox.model.fitting.training import train_model
+from idiovox.model.sides import load_sides
 from idiovox.model.speaker import Speaker
+from idiovox.recipes import load_recipe
 from idiovox.recording import Entry, Passage, Recording, TranscriptChoice, Trial
 from idiovox.runtime.jobs import run_all
 from idiovox.studies.evaluation import evaluate
-from training.build import build, trained_front_end, training_entries
+from training.build import POPULATION, shipped_recipe, trained_front_end
+from training.corpora import training_entries
 
 Columns = dict[str, np.ndarray]
 
@@ -49,14 +53,14 @@ class Protocol:
         path, name = self.work / f"{self.variant}-{fold}.safetensors", f"train-{fold}"
         if not path.exists():
             if self.variant in ("model", "unheard"):
-                entries = training_entries(self.data, self.work, name)
+                entries, recipe = training_entries(self.data, self.work, name), shipped_recipe()
             else:
                 entries = read_corpus(self.data / f"librispeech/{name}.csv")
-            recipe = "paper" if self.variant == "paper" else "default"
+                recipe = load_recipe("paper" if self.variant == "paper" else "default")
             front_end = Model.load().front_end
             if self.variant == "unheard":
                 front_end = trained_front_end(self.data, self.work, name)
-            build(entries, front_end, recipe).save(path)
+            train_model(*load_sides(entries, front_end), recipe, front_end, POPULATION).save(path)
         return _load(path)
 
     def ratios(self, enrolment: Case, test: Case | None = None, cautious: bool = True) -> Columns:
@@ -71,6 +75,11 @@ class Protocol:
 def fold_entries(data: Path, work: Path, condition: str, fold: str) -> list[Entry]:
     ids = {entry.id for entry in read_corpus(data / f"librispeech/eval-{fold}.csv")}
     return [entry for entry in evaluation_entries(data, work, condition) if entry.id in ids]
+
+
+def named_in(trials: Sequence[Trial], entries: Sequence[Entry]) -> list[Entry]:
+    names = {name for trial in trials for name in (trial.enroll, trial.test)}
+    return [entry for entry in entries if entry.id in names]
 
 
 def score(

@@ -26,7 +26,7 @@ from idiovox.inputs import as_transcript
 from idiovox.model.core import Model
 from idiovox.recording import SAMPLE_RATE, Passage, Recording
 from idiovox.spans import subtract, union
-from training.copies import Row, make_copies, read_rows
+from training.augmentation import Row, make_copies, read_rows
 
 SECOND_SHARE = 0.2
 SHORTEST_TURN, LONGEST_TURN = 2, 15  # seconds

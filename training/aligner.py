@@ -1,17 +1,17 @@
-"""Train the aligner on clean readings and their distorted copies, which share one set of labels."""
+"""Train the aligner on clean readings and their distorted copies, which take their labels."""
 
-import csv
-from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
+from idiovox.analysis import FRAME_RATE
 from idiovox.formats.audio.reading import read_audio
 from idiovox.frontend.acoustic.spectrum import levelled, spectrum_and_energy, without_channel
 from idiovox.recording import Span
 from idiovox.runtime.jobs import run_all
-from training.copies import SEVERE, Row, read_rows
+from training.augmentation import SEVERE, Row, read_rows
+from training.excerpts import line_spans
 from training.labels import label_recording
 
 STEPS_A_RECORDING = 24
@@ -22,10 +22,7 @@ def train_aligner(data: Path, copies: Sequence[Row], folder: Path, name: str = "
     from training.network import train_network  # keeps torch out of the workers
 
     readers = read_rows(data / f"librispeech/{name}.csv")
-    spans: dict[str, list[Span]] = defaultdict(list)
-    with (data / "librispeech/utterances.csv").open(newline="") as file:
-        for line in csv.DictReader(file):
-            spans[line["id"]].append((float(line["start"]), float(line["end"])))
+    spans = line_spans(data)
     folder.mkdir(parents=True, exist_ok=True)
     jobs = [(Path(row["path"]), spans[row["id"]], folder / f"{row['id']}.npy") for row in readers]
     labels = {
@@ -33,11 +30,16 @@ def train_aligner(data: Path, copies: Sequence[Row], folder: Path, name: str = "
         for job, found in zip(jobs, run_all(_labels, jobs, "Labelling"), strict=True)
     }
 
-    sources = {path: path for path in labels}
-    severe = [row for row in copies if row["condition"] in SEVERE and not row["use"]]
-    sources |= {row["path"]: row["source"] for row in severe if row["source"] in labels}
-    spectra = run_all(_spectrum, [(Path(path),) for path in sources], "Reading")
-    examples = list(zip(spectra, map(labels.get, sources.values()), strict=True))
+    truths = dict(labels)  # for each file, the labels from its first frame on
+    for row in copies:
+        if row["condition"] in SEVERE and not row["use"] and row["source"] in labels:
+            first = round(float(row["source_start"]) * FRAME_RATE)
+            truths[row["path"]] = labels[row["source"]][first:]
+    spectra = run_all(_spectrum, [(Path(path),) for path in truths], "Reading")
+    examples = [
+        (spectrum, truth[: len(spectrum)])
+        for spectrum, truth in zip(spectra, truths.values(), strict=True)
+    ]
     return train_network(examples, STEPS_A_RECORDING * len(readers))
 
 

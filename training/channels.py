@@ -3,18 +3,18 @@
 import io
 import subprocess
 from collections.abc import Sequence
-from pathlib import Path
 
 import av
 import numpy as np
 import soxr
 from scipy import signal
 
-from idiovox.formats.audio.reading import read_audio
 from idiovox.recording import SAMPLE_RATE
+from training.seeds import Random
+from training.sounds import Sounds
 
 NARROW_RATE = 8000
-Random = np.random.Generator
+DIRECT_PATH = 40  # samples
 
 
 def gain(decibels: float | np.ndarray) -> np.ndarray:
@@ -26,10 +26,10 @@ def convolve(samples: np.ndarray, response: np.ndarray, delay: int = 0) -> np.nd
 
 
 def reverberate(
-    samples: np.ndarray, rng: Random, longest: float, least_direct: float
+    samples: np.ndarray, rng: Random, max_decay: float, min_direct: float
 ) -> np.ndarray:
     """A direct path, early reflections, and a tail whose high frequencies die first."""
-    decay = rng.uniform(0.08, longest)
+    decay = rng.uniform(0.08, max_decay)
     time = np.arange(int(decay * SAMPLE_RATE)) / SAMPLE_RATE
     noise = rng.standard_normal(len(time))
     low = signal.lfilter(*signal.butter(1, 1500, fs=SAMPLE_RATE), noise)
@@ -38,9 +38,18 @@ def reverberate(
     )
     tail[rng.integers(30, 500, 6)] += rng.normal(0, 5, 6)
     tail[:20] = 0
-    tail *= gain(-rng.uniform(least_direct, 20)) / np.linalg.norm(tail)
+    tail *= gain(-rng.uniform(min_direct, 20)) / np.linalg.norm(tail)
     tail[0] = 1
     return convolve(samples, tail)
+
+
+def measured_room(
+    samples: np.ndarray, rng: Random, sounds: Sounds, max_decay: float, max_closer: float
+) -> np.ndarray:
+    """Most were measured from afar, so the reflections are turned down by up to `max_closer` dB."""
+    response = sounds.any_room(rng, max_decay)
+    response[DIRECT_PATH:] *= gain(-rng.uniform(0, max_closer))
+    return convolve(samples, response)
 
 
 def equalise(
@@ -56,28 +65,26 @@ def equalise(
     )
 
 
-def background(length: int, rng: Random, voices: Sequence[Path]) -> np.ndarray:
+def background(rng: Random, sounds: Sounds) -> np.ndarray:
     """Coloured noise, mains hum or a crowd, steady or swelling."""
-    loop = min(length, 20 * SAMPLE_RATE)
+    loop = 20 * SAMPLE_RATE  # whatever the speech lasts, so that one seed gives one channel
     noise = signal.lfilter([1], [1, -rng.uniform(-0.3, 0.98)], rng.standard_normal(loop))
     kind = rng.random()
     if kind < 0.2:
         phase = 2 * np.pi * rng.choice([50, 60, 100, 120]) * np.arange(loop) / SAMPLE_RATE
         noise = noise / noise.std() + sum(rng.random() * np.sin(k * phase) for k in range(1, 8))
     elif kind < 0.45:
-        segmentation = [read_audio(voices[i])[:, 0] for i in rng.choice(len(voices), 10)]
-        noise = sum(np.resize(talker / talker.std(), loop) for talker in segmentation)
+        noise = sum(np.resize(talker, loop) for talker in sounds.any_voices(rng, 10))
     if rng.random() < 0.3:
         knots = np.arange(0, loop + SAMPLE_RATE, SAMPLE_RATE)
         noise = noise * gain(np.interp(np.arange(loop), knots, rng.normal(0, 4, len(knots))))
-    return np.resize((noise / noise.std()).astype(np.float32), length)
+    return noise
 
 
-def add_noise(
-    samples: np.ndarray, rng: Random, voices: Sequence[Path], least_snr: float
-) -> np.ndarray:
-    level = samples.std() * float(gain(-rng.uniform(least_snr, least_snr + 25)))
-    return samples + level * background(len(samples), rng, voices)
+def mix(samples: np.ndarray, loop: np.ndarray, snr: float) -> np.ndarray:
+    """Play a loop `snr` dB below the speech, from a point that differs between recordings."""
+    noise = np.resize(np.roll(loop.astype(np.float32), len(samples)), len(samples))
+    return samples + noise * np.float32(gain(-snr) * samples.std() / loop.std())
 
 
 def overdrive(samples: np.ndarray, rng: Random) -> np.ndarray:
@@ -90,7 +97,7 @@ def _raw(rate: int) -> list[str]:
 
 
 def _sox(data: bytes, *arguments: str) -> bytes:
-    command = ["sox", "-V0", "-D", *arguments]
+    command = ["sox", "-V0", "-D", "-R", *arguments]
     return subprocess.run(command, input=data, capture_output=True, check=True).stdout
 
 
@@ -103,8 +110,13 @@ def through_sox(samples: np.ndarray, *coding: str) -> np.ndarray:
 
 
 def sox_effect(samples: np.ndarray, effect: Sequence[str]) -> np.ndarray:
+    return sox_whole(samples, effect)[: len(samples)]
+
+
+def sox_whole(samples: np.ndarray, effect: Sequence[str]) -> np.ndarray:
+    """All that sox gives, for an effect that changes the length."""
     data = _sox((normalised(samples) / 2).tobytes(), *_raw(SAMPLE_RATE) * 2, *effect)
-    return np.frombuffer(data, np.float32)[: len(samples)]
+    return np.frombuffer(data, np.float32)
 
 
 def through_ffmpeg(
@@ -137,10 +149,15 @@ def without_delay(coded: np.ndarray, original: np.ndarray) -> np.ndarray:
     return np.pad(kept, (0, len(original) - len(kept)))
 
 
-def telephone(samples: np.ndarray, rng: Random, voices: Sequence[Path]) -> np.ndarray:
+def telephone(samples: np.ndarray, rng: Random, sounds: Sounds) -> np.ndarray:
+    is_real = rng.random() < 0.5 and bool(sounds.rooms)
     if rng.random() < 0.7:
-        samples = reverberate(samples, rng, 0.55, 4)
-    samples = add_noise(samples, rng, voices, 5)
+        if is_real:
+            samples = measured_room(samples, rng, sounds, max_decay=0.7, max_closer=20)
+        else:
+            samples = reverberate(samples, rng, 0.55, 4)
+    noise = sounds.any_noise(rng) if is_real else background(rng, sounds)
+    samples = mix(samples, noise, rng.uniform(5, 30))
     samples = equalise(
         samples, rng, rng.uniform(100, 450), rng.uniform(2800, 3800), rng.uniform(1, 6)
     )
@@ -155,11 +172,14 @@ def telephone(samples: np.ndarray, rng: Random, voices: Sequence[Path]) -> np.nd
     return without_delay(through_sox(samples, *codings[rng.integers(len(codings))]), samples)
 
 
-def room(
-    samples: np.ndarray, rng: Random, voices: Sequence[Path], mild: bool = False
-) -> np.ndarray:
-    samples = reverberate(samples, rng, *((0.4, 10) if mild else (0.9, -3)))
-    samples = add_noise(samples, rng, voices, 18 if mild else 6)
+def room(samples: np.ndarray, rng: Random, sounds: Sounds, mild: bool = False) -> np.ndarray:
+    if rng.random() < 0.5 and sounds.rooms and not mild:
+        samples = measured_room(samples, rng, sounds, max_decay=np.inf, max_closer=10)
+        noise = sounds.any_noise(rng)
+    else:
+        samples = reverberate(samples, rng, *((0.4, 10) if mild else (0.9, -3)))
+        noise = background(rng, sounds)
+    samples = mix(samples, noise, rng.uniform(18, 43) if mild else rng.uniform(6, 31))
     samples = equalise(
         samples, rng, rng.uniform(30, 250), rng.uniform(4500, 9000), rng.uniform(1, 5)
     )
@@ -173,7 +193,7 @@ def room(
     return without_delay(through_ffmpeg(samples, container, codec, int(kilobits) * 1000), samples)
 
 
-def saved(samples: np.ndarray, rng: Random, _: Sequence[Path]) -> np.ndarray:
+def saved(samples: np.ndarray, rng: Random, _: Sounds) -> np.ndarray:
     """A good recording in a poor file: a low rate, and few bits or a lossy codec."""
     rate = rng.choice([6000, 8000, 8000, 8000, 11025, 11025, 12000, 14000, SAMPLE_RATE])
     narrow = normalised(soxr.resample(samples, SAMPLE_RATE, rate))

@@ -20,12 +20,13 @@ from idiovox.inputs import as_transcript
 from idiovox.model.core import Model
 from idiovox.recording import Recording
 from idiovox.runtime.arrays import encode_arrays
-from training.copies import Row, make_copies, read_rows
+from training.augmentation import Row, make_copies, read_rows
 
 DIMENSIONS = 60
 LONG = 5  # stretches; changes this slow are what could pass for another person
 RIDGE = 0.02
 NOISY = ("telephone", "room")  # copies that differ by their random channel more than by voice
+UNFIT = ("talk", "vocabulary")  # copies with a second voice, or without running speech
 
 
 def fit(front_end: FrontEnd, rows: Sequence[Row]) -> timbre.Timbre:
@@ -85,7 +86,11 @@ def write_tables(front_end: FrontEnd, data: Path, copies: Sequence[Row]) -> None
     readers = read_rows(data / "librispeech/train-a.csv")
     everyone = read_rows(data / "librispeech/all.csv")
     held_out = {row["speaker"] for row in everyone} - {row["speaker"] for row in readers}
-    fitted = fit(front_end, [*readers, *(row for row in copies if row["speaker"] not in held_out)])
+    held_out |= {row["speaker"] for row in read_rows(data / "volunteers/all.csv")}  # few in English
+    kept = [
+        row for row in copies if row["speaker"] not in held_out and row["condition"] not in UNFIT
+    ]
+    fitted = fit(front_end, [*readers, *kept])
     timbre.TABLES.write_bytes(encode_arrays(vars(fitted)))
 
 

@@ -41,7 +41,7 @@ def _lossy(samples: np.ndarray) -> np.ndarray:
     return samples * arrived.repeat(320)[: len(samples)]
 
 
-ODDITIES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
+EFFECTS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "mistuned": _mistuned,
     "denoised": _denoised,
     "crushed": _crushed,
