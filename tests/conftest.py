@@ -1,10 +1,12 @@
 import sys
+from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from idiovox.backend.guards import LanguageGuard
 from idiovox.cli import main
 from idiovox.model.core import Model
 
@@ -26,6 +28,13 @@ def _own_cache(tmp_path_factory):
 def model():
     """The shipped model."""
     return Model.load()
+
+
+@pytest.fixture(scope="session")
+def english_model(model):
+    """With the guard of a model that was calibrated on English alone."""
+    guards = (LanguageGuard(), *model.backend.guards)
+    return replace(model, backend=replace(model.backend, guards=guards))
 
 
 @pytest.fixture(scope="session")

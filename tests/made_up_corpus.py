@@ -45,6 +45,8 @@ def made_up(name):
 
 @dataclass(frozen=True)
 class MadeUpFrontEnd:
+    speakers = frozenset()
+
     def analyse(self, recording):
         return made_up(recording.name)
 

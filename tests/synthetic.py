@@ -5,7 +5,8 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from idiovox.analysis import FRAME_RATE, Analysis
+from idiovox.analysis import FRAME_RATE, Analysis, Embeddings
+from idiovox.frontend import speaker_network
 from idiovox.phones import IS_VOWEL, PHONE_INDEX, PHONES
 from idiovox.systems.base import ConversationSide
 
@@ -107,6 +108,7 @@ def synthetic_analysis(speaker: int, session: int, seconds: float = 30) -> Analy
         energy=(energy + rng.normal(0, 3)).astype(np.float32),
         spectrum=spectrum.astype(np.float16),
         transcript="given",
+        embeddings=(_window_embeddings(own, bounds),),
     )
 
 
@@ -132,3 +134,11 @@ def synthetic_sides(speakers, sessions, seconds: float = 30) -> list[Conversatio
                 )
             )
     return sides
+
+
+def _window_embeddings(own, bounds):
+    """What the speaker network would give: the speaker's vector and noise, every 20 phones."""
+    anchors = bounds[10::20, :1] / FRAME_RATE
+    noise = np.random.default_rng(bounds[:, 3].sum()).normal(size=(len(anchors), 16))
+    vector = own.articulation.ravel()[:16]
+    return Embeddings(speaker_network.NAME, vector / vector.std() + noise, anchors)

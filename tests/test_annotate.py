@@ -20,7 +20,7 @@ def test_only_the_owner_can_read_what_was_said(examples, tmp_path):
 def test_a_textgrid_lasts_as_long_as_its_recording(examples, tmp_path, monkeypatch, part):
     path, select = examples / "anna-1.opus", "time=3-9" if part == "selected" else None
     monkeypatch.setattr(pipeline, "may_hold_music", lambda *_: part == "all music")
-    monkeypatch.setattr(pipeline, "music_spans", lambda _: ((0.0, 60.0),))
+    monkeypatch.setattr(pipeline, "music_spans", lambda *_: ((0.0, 60.0),))
     (line,) = annotate([path], tmp_path, transcript="none", select=select)
     grid = textgrid.openTextgrid(str(tmp_path / "anna-1.TextGrid"), False)
     assert grid.maxTimestamp == pytest.approx(len(read_audio(path)) / 16000, abs=0.03)

@@ -16,6 +16,7 @@ from idiovox.frontend.diarisation.result import Diarisation
 from idiovox.frontend.embedders import NetworkEmbedder
 from idiovox.frontend.pipeline import FrontEnd
 from idiovox.frontend.source import Source
+from idiovox.frontend.speaker_network import SpeakerNetwork
 from idiovox.library.derived import _decode, _encode
 from idiovox.recipes import load_recipe
 from idiovox.recording import Entry, Recording, Selection
@@ -50,7 +51,9 @@ def write_recipe(folder, features, base='extends = "default"'):
 def front_end(model, tmp_path):
     def build(features, *entries):
         recipe = load_recipe(write_recipe(tmp_path, features))
-        return replace(model.front_end, embedders=embedders_for(recipe, tmp_path, entries))
+        found = embedders_for(recipe, tmp_path, entries)
+        own = tuple(each for each in found if not isinstance(each, SpeakerNetwork))
+        return replace(model.front_end, embedders=own)
 
     return build
 

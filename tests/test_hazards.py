@@ -64,7 +64,8 @@ HAZARDS = {
     "a file twice": Hazard("anna anna", "again", like="anna"),
     "a file and its copies": Hazard("excerpt anna renamed faster", "again", like="anna"),
     "overlapping segments": Hazard("anna@time=0-14 anna@time=9-22", "again", like="anna@time=0-22"),
-    "a file in three": Hazard("piece-0 piece-1 piece-2", "again", like="anna", tolerance=0.25),
+    # The cap for shared circumstances is steep here; the fused ratio has a stricter test below.
+    "a file in three": Hazard("piece-0 piece-1 piece-2", "again", like="anna", tolerance=0.3),
     "three segments": Hazard(
         "anna@time=0-8 anna@time=8-17 anna@time=17-", "again", like="anna", tolerance=0.25
     ),
@@ -302,6 +303,16 @@ def test_identify_names_a_copy_from_a_shortlist(folder, tmp_path, monkeypatch):
     assert re.fullmatch("no evidence: .* copy.* zoe", found.verdict)
 
 
+def test_a_file_in_three_has_the_fused_ratio_of_the_whole(folder, model):
+    sides = (["anna"], ["piece-0", "piece-1", "piece-2"], ["again"])
+    speakers = [
+        model.speaker([idiovox.analyze(folder / f"{n}.wav") for n in each]) for each in sides
+    ]
+    trials = model.trials(speakers, np.array([[0, 2], [1, 2]]))
+    whole, split = model.log_ratios(trials, cautious=False)["overall"] / np.log(10)
+    assert split == pytest.approx(whole, abs=0.15)
+
+
 def test_a_refused_enrolment_changes_nothing_and_one_vouching_is_enough(folder, tmp_path):
     library = idiovox.Library(tmp_path / "library")
     with pytest.raises(idiovox.InputError, match="--vouch"):
@@ -323,8 +334,8 @@ def test_the_pool_guard_takes_away_what_rests_on_one_recording(folder, model):
     analyses = [idiovox.analyze(folder / f"{n}.wav") for n in ("piece-0", "piece-1", "beth-start")]
     stranger = model.speaker([idiovox.analyze(folder / "beth-end.wav")])
     trials = model.trials([model.speaker(analyses, vouch=True), stranger], np.array([[0, 1]]))
-    assert PoolGuard().limit(trials, "overall", np.array([5.0])) == 0
-    assert PoolGuard().limit(trials, "overall", np.array([-5.0])) == -5
+    assert PoolGuard().held_back(np.array([5.0]), trials.majority) == 0
+    assert PoolGuard().held_back(np.array([-5.0]), trials.majority) == -5
     with pytest.raises(idiovox.InputError, match="check recording 3"):
         model.speaker(analyses)
 

@@ -16,6 +16,7 @@ from idiovox.errors import SetupError
 from idiovox.model import batch
 from idiovox.recording import Recording, Trial
 from idiovox.runtime import jobs as parallel
+from idiovox.runtime import progress
 from idiovox.runtime.batches import run_batch
 
 
@@ -54,10 +55,10 @@ def test_profiles_do_not_depend_on_the_threads(model, examples):
 
 
 def test_a_log_gets_plain_lines_on_long_work_only(monkeypatch, capsys):
-    assert list(parallel.with_progress("ab", "Scoring", 2)) == ["a", "b"]
+    assert list(progress.with_progress("ab", "Scoring", 2)) == ["a", "b"]
     assert capsys.readouterr().err == ""
-    monkeypatch.setattr(parallel, "SECONDS_BETWEEN_LINES", 0)
-    list(parallel.with_progress("ab", "Scoring", 2))
+    monkeypatch.setattr(progress, "SECONDS_BETWEEN_LINES", 0)
+    list(progress.with_progress("ab", "Scoring", 2))
     assert capsys.readouterr().err == "Scoring: 1 of 2\nScoring: 2 of 2\n"
 
 

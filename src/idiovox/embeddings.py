@@ -13,11 +13,12 @@ from idiovox.formats.fields import listed, quoted
 from idiovox.formats.transcripts.reading import is_transcript
 from idiovox.frontend.embedders import Embedder, NetworkEmbedder, TableEmbedder, recording_token
 from idiovox.frontend.source import fingerprint
+from idiovox.frontend.speaker_network import SpeakerNetwork
 from idiovox.inputs import ModelLike, PathLike, as_entries, as_model
 from idiovox.model.core import Model
 from idiovox.recipes import Recipe
 from idiovox.recording import Entry, Recording, Selection
-from idiovox.systems.embedding import NetworkSettings, TableSettings
+from idiovox.systems.embedding import NetworkSettings, SpeakerNetworkSettings, TableSettings
 
 
 def embedders_for(recipe: Recipe, folder: Path, entries: Sequence[Entry]) -> tuple[Embedder, ...]:
@@ -30,6 +31,15 @@ def embedders_for(recipe: Recipe, folder: Path, entries: Sequence[Entry]) -> tup
         else:
             file = own.file if own.hub else str(path.absolute())
             found[own.name] = NetworkEmbedder.of(own.name, file, own.hub, own.convention)
+    if any(
+        isinstance(p.settings.representation, SpeakerNetworkSettings)
+        for p in recipe.systems.values()
+    ):
+        found |= {
+            each.name: each
+            for each in Model.load().front_end.embedders
+            if isinstance(each, SpeakerNetwork)
+        }
     return tuple(found.values())
 
 
@@ -76,7 +86,7 @@ def with_embeddings(
     (old,) = (each for each in loaded.front_end.embedders if each.name == chosen[0].name)
     if isinstance(old, TableEmbedder):
         new: Embedder = _supplied(old, path, [e for each in recordings for e in _entries(each)])
-    elif fingerprint(Recording(path)) == old.digest:
+    elif isinstance(old, NetworkEmbedder) and fingerprint(Recording(path)) == old.digest:
         new = replace(old, file=str(path.absolute()), hub="")
     else:
         raise InputError(f"{path}: this is not the network that the model was trained with")

@@ -34,6 +34,7 @@ NOT_RUN = {
     "for each in *.deb": "it unpacks them",
     "Recording ──frontend──▶": "a diagram",
     "\\begin{aligned}": "a formula",
+    "C = \\log": "a formula",
 }
 EXACT = "README.md"  # elsewhere, a number that is shown stands for any number
 NUMBER = re.compile(r"[-+]?\d+(?:[.,]\d+)*")

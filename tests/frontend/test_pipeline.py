@@ -2,7 +2,7 @@
 
 import os
 import stat
-from dataclasses import fields
+from dataclasses import asdict
 
 import numpy as np
 import pytest
@@ -25,8 +25,8 @@ def array(samples, **selection):
 
 
 def assert_same(first, second):
-    for field in fields(first):
-        np.testing.assert_array_equal(getattr(first, field.name), getattr(second, field.name))
+    first, second = (asdict(each) for each in (first, second))
+    np.testing.assert_equal(first, second)
 
 
 @pytest.fixture
@@ -51,7 +51,7 @@ def test_a_second_run_analyses_nothing(model, clip, cached, monkeypatch):
 def test_damaged_entries_are_computed_again(model, clip, cached):
     analysis, files = cached
     whole = [path.read_bytes() for path in files]
-    assert len(files) == 4
+    assert len(files) == 5
     for number, (path, data) in enumerate(zip(files, whole, strict=True)):
         path.write_bytes(data[:-9] if number % 2 else data[:-1] + bytes([data[-1] ^ 1]))
     assert_same(model.analyse(array(clip)), analysis)

@@ -98,7 +98,8 @@ def test_a_fault_in_a_recording_is_told_when_it_is_enrolled(library, files):
     assert warning.startswith(f"{files.again}: the transcript doesn't fit")
 
 
-def test_speech_that_is_not_english_is_ranked_by_voice(library, files):
+def test_speech_that_is_not_english_is_ranked_by_voice(library, files, english_model):
+    library = Library(library.path, model=english_model)
     backwards = Recording(None, read_audio(files.again)[::-1, 0].copy(), 16000, "none")
     for each in library.identify(backwards).candidates:
         ratios = each.evidence.log10_lr

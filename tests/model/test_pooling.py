@@ -12,6 +12,7 @@ from made_up_corpus import small_model
 from synthetic import synthetic_analysis
 
 from idiovox.analysis import Analysis, Embeddings
+from idiovox.backend.guards import PoolGuard
 from idiovox.backend.quality import QualityMeasures
 from idiovox.errors import InputError
 from idiovox.model import pooling
@@ -138,3 +139,10 @@ def test_weighted_medians_are_those_of_the_repeated_values(row):
     repeated = sorted(v for v, weight in row for _ in range(weight) if v == v) or [np.nan]
     np.testing.assert_equal(lower_median(values, weights)[0], repeated[(len(repeated) - 1) // 2])
     np.testing.assert_equal(upper_median(values, weights)[0], repeated[len(repeated) // 2])
+
+
+def test_a_recording_is_odd_sooner_beside_others_that_agree_well():
+    assert PoolGuard().odd({0: 1.0, 1: 1.0, 2: -1.0}) == []
+    assert PoolGuard().odd({0: 9.0, 1: 9.0, 2: -1.0}) == [2]
+    assert PoolGuard().odd({0: 2.0, 1: 2.0, 2: -3.0}) == [2]
+    assert PoolGuard().odd({0: 9.0, 1: 9.0, 2: -0.3}) == []

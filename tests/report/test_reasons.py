@@ -57,7 +57,8 @@ def test_the_parts_add_up_to_the_answer(examples, other):
     evidence = idiovox.compare(examples / "anna-1.opus", examples / f"{other}.opus")
     total = sum(reason.log10_lr for reason in evidence.reasons)
     assert total == pytest.approx(evidence.log10_lr["overall"], abs=0.01)
-    assert [reason.habit for reason in evidence.reasons[-2:]] == [CONSTANT, Bound.label]
+    rest = [reason.habit for reason in evidence.reasons if not reason.system]
+    assert CONSTANT in rest and rest[-1] == Bound.label
     assert not any(reason.habit.split()[-1] in PHONES for reason in evidence.reasons)
 
 
@@ -68,7 +69,9 @@ def test_each_systems_habits_add_up_to_its_weighted_ratio(model, speakers, other
     linear = model.backend.ratios(trials).linear
     names = {part.system for part in parts} - {None}
     assert names == {
-        n for n in model.backend.calibrations if not np.isnan(linear[n].value(trials.scores)[0])
+        name
+        for name in model.backend.combinations["overall"].fused
+        if not np.isnan(linear[name].value(trials.scores)[0])
     }
     for name in names:
         weight = linear["overall"].slopes[name] / linear[name].slopes[name]
@@ -123,8 +126,8 @@ def test_likeness_sets_a_habit_against_other_speakers(model, speakers):
 class Halving(Guard):
     label = "a halving"
 
-    def limit(self, trials, name, llrs):
-        return llrs / 2
+    def limit(self, fused):
+        return {name: llrs / 2 for name, llrs in fused.llrs.items()}
 
     def sentence(self, trial, sides, touched):
         return "it was halved"

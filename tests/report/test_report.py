@@ -77,11 +77,12 @@ def test_no_score_transcripts_and_arrays_have_reports_too(model, examples, tmp_p
     assert 'aria-label="Tippett plot"' not in page
 
 
-def test_where_style_abstains_the_habits_of_voice_add_up(model, examples, tmp_path):
+def test_where_style_abstains_the_habits_of_voice_add_up(english_model, examples, tmp_path):
+    model = english_model
     backwards = read_audio(examples / "anna-2.opus")[::-1, 0].copy(), 16000
     report = tmp_path / "r.html"
     evidence = idiovox.compare(
-        examples / "anna-1.opus", backwards, transcript_b="none", report=report
+        examples / "anna-1.opus", backwards, transcript_b="none", report=report, model=model
     )
     systems = {reason.system for reason in evidence.reasons} - {None}
     assert {model.recipe.systems[name].answer for name in systems} == {"voice"}

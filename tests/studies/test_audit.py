@@ -11,6 +11,7 @@ from made_up_corpus import manifest, rows, small_model, use_small_model
 from idiovox.api.audit import audit
 from idiovox.errors import InputError
 from idiovox.model.fitting import adaptation
+from idiovox.model.migration import ChannelCorrectedCalibration
 from idiovox.recipes import Part
 from idiovox.recording import Entry, Passage, Recording
 from idiovox.studies.audit import attacks
@@ -68,7 +69,7 @@ def test_names_stay_text_in_the_report(corpora, tmp_path):
 def test_a_shared_channel_takes_nothing_off_the_ratios(corpora):
     model = small_model()
     calibrations = {
-        name: replace(each, channel="line", inflation=np.full(4, 5.0))
+        name: ChannelCorrectedCalibration(**vars(each), channel="line", inflation=np.full(4, 5.0))
         for name, each in model.backend.calibrations.items()
     }
     line = Part(ChannelSettings(), "channel")

@@ -1,15 +1,17 @@
 """The strongest likelihood ratios that a validation set can support."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from idiovox.backend.guards.base import Guard
+from idiovox.backend.guards.base import Fused, Guard
 from idiovox.backend.trials import ScoredTrials
 from idiovox.metrics.roc import checked, threshold_curve
 from idiovox.runtime.stored import stored
+
+SHORT_SECONDS = 10.0
 
 
 @stored("bound")
@@ -19,9 +21,17 @@ class Bound(Guard):
 
     label = "the bound set by validation"
     ranges: dict[str, tuple[float, float]]  # natural log, for each answer and system
+    # Where there were trials enough, those with little speech have bounds of their own.
+    short_ranges: dict[str, tuple[float, float]] = field(default_factory=dict)
+    short_seconds: float = SHORT_SECONDS
 
-    def limit(self, trials: ScoredTrials, name: str, llrs: np.ndarray) -> np.ndarray:
-        return llrs.clip(*self.ranges[name]) if name in self.ranges else llrs
+    def limit(self, fused: Fused) -> dict[str, np.ndarray]:
+        is_short, bounded = fused.trials.seconds < self.short_seconds, {}
+        for name in (name for name in fused.llrs if name in self.ranges):
+            llrs, usual = fused.llrs[name], self.ranges[name]
+            short = self.short_ranges.get(name, usual)
+            bounded[name] = np.where(is_short, llrs.clip(*short), llrs.clip(*usual))
+        return bounded
 
     def sentence(self, trial: ScoredTrials, sides: Sequence[str], touched: Sequence[str]) -> str:
         capped = "the ratio" if "overall" in touched else f"the ratio of {', '.join(touched)}"

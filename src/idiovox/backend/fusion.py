@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from idiovox.backend.logistic import balanced
 from idiovox.runtime.stored import stored
 
 
@@ -30,6 +31,7 @@ class Fusion:
         scores: np.ndarray,
         is_target: np.ndarray,
         side: np.ndarray | None = None,
+        weights: np.ndarray | None = None,
         *,
         caution: float = 1e-2,
         trusted: int = 0,
@@ -48,7 +50,7 @@ class Fusion:
         scaling = low, high, held.mean(axis=0), held.std(axis=0) + 1e-6
         design, scores = _design(side, *scaling), np.nan_to_num(scores)
         signs = np.where(is_target, 1.0, -1.0)
-        masses = np.where(is_target, 0.5 / is_target.sum(), 0.5 / (~is_target).sum())
+        masses = balanced(is_target, weights)
         # Platt's soft labels: a few trials that happen to separate can't justify a steep slope.
         doubts = 1 / (2 + np.where(is_target, is_target.sum(), (~is_target).sum()))
         penalties = np.r_[caution / 200, np.full(side.shape[1], caution)][:, None]

@@ -6,10 +6,10 @@ from typing import Self
 import numpy as np
 
 from idiovox.runtime.stored import stored
-from idiovox.scorers.out_of_domain import OutOfDomain
+from idiovox.scorers.out_of_domain import DISTANCE, SELF_SCORE
 
 # Only a surprisingly large distance or self-score is a reason for doubt.
-ONE_SIDED = [OutOfDomain._fields.index(name) for name in ("distance", "self_score")]
+ONE_SIDED = [DISTANCE, SELF_SCORE]
 
 
 @stored("novelty-scale")
@@ -27,20 +27,21 @@ class OutOfDomainScale:
     def fit(
         cls,
         amounts: np.ndarray,
-        out_of_domain: np.ndarray,
+        measures: np.ndarray,
+        is_ordinary: np.ndarray,
         unusual_percent: float,
         strictness: float,
     ) -> Self:
-        """`unusual_percent` of the sides, at either end, are not trusted in full."""
-        count, design = out_of_domain.shape[1], np.vander(amounts, 3)
+        """The ordinary sides set the scale. Of all, `unusual_percent` at either end are shrunk."""
+        count, design = measures.shape[1], np.vander(amounts, 3)
         curves, spreads, limits = np.full((3, count), np.nan), np.ones(count), np.zeros((2, count))
-        for measure, values in enumerate(out_of_domain.T):
-            if (known := ~np.isnan(values)).any():
-                curves[:, measure] = np.linalg.lstsq(design[known], values[known], rcond=1e-6)[0]
-                excess = (values - design @ curves[:, measure])[known]
-                spreads[measure] = excess.std() + 1e-9
-                ends = np.percentile(excess, [unusual_percent, 100 - unusual_percent])
-                limits[:, measure] = ends / spreads[measure]
+        for index, values in enumerate(measures.T):
+            if (usual := is_ordinary & ~np.isnan(values)).any():
+                curves[:, index] = np.linalg.lstsq(design[usual], values[usual], rcond=1e-6)[0]
+                excess = values - design @ curves[:, index]
+                spreads[index] = excess[usual].std() + 1e-9
+                ends = np.nanpercentile(excess, [unusual_percent, 100 - unusual_percent])
+                limits[:, index] = ends / spreads[index]
         limits[0, ONE_SIDED] = -np.inf
         seen = float(amounts.min()), float(amounts.max())
         return cls(seen, curves, spreads, limits, strictness)
@@ -53,10 +54,3 @@ class OutOfDomainScale:
         """From 1 to 0, by the stranger of (trials, 2, measures) sides."""
         beyond = np.abs(standardised - standardised.clip(*self.limits))
         return np.exp(-self.strictness * beyond.max(axis=(1, 2)))
-
-    def excess_self_score(self, standardised: np.ndarray) -> np.ndarray:
-        """The score that both sides' unusual likeness to themselves could add to each trial."""
-        self_score = OutOfDomain._fields.index("self_score")
-        return self.spreads[self_score] * np.sqrt(
-            standardised[..., self_score].clip(0).prod(axis=1)
-        )

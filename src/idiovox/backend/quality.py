@@ -6,29 +6,42 @@ from typing import NamedTuple
 import numpy as np
 
 from idiovox.analysis import Analysis
+from idiovox.frontend.acoustic.bandwidth import band_ratios
 from idiovox.frontend.acoustic.music import notes_in_pauses
-from idiovox.frontend.acoustic.spectrum import BAND_MELS, to_mel
 from idiovox.frontend.text.normalisation import FILLERS
 from idiovox.frontend.text.phonotactics import foreign_share
+from idiovox.phones import PHONES
+
+USUAL_REPETITION, PRIOR_PAIRS = 0.001, 5000
 
 
 class QualityMeasures(NamedTuple):
     """Those of sound are NaN for a transcript alone."""
 
     log_seconds: float
-    log_recordings: float
+    log_recordings: float  # of sessions; only models of format 1 are calibrated by it
     dynamic_range: float  # dB from the quietest frames to the loudest
     high_band_ratio: float  # dB above 4.5 kHz, against the telephone band; low on a narrow line
     low_band_ratio: float  # the same below 200 Hz
     share_in_words: float
     foreign_share: float
     notes_in_pauses: float
+    log_repetition: float  # high in a small vocabulary
     log_words: float
     has_fillers: float
 
 
-OF_SOUND = QualityMeasures._fields[:6]
-OF_WORDS = ("log_words", "log_recordings", "has_fillers")
+OF_SOUND = (
+    "log_seconds",
+    "dynamic_range",
+    "high_band_ratio",
+    "low_band_ratio",
+    "share_in_words",
+    "foreign_share",
+    "notes_in_pauses",
+    "log_repetition",
+)
+OF_WORDS = ("log_words", "has_fillers")
 
 
 def quality_measures(analyses: Sequence[Analysis]) -> QualityMeasures:
@@ -37,7 +50,7 @@ def quality_measures(analyses: Sequence[Analysis]) -> QualityMeasures:
     of_words = np.log(max(len(words), 1)), float(np.isin(words, FILLERS).sum() > 0.005 * len(words))
     spoken = [analysis for analysis in analyses if analysis.speech_seconds]
     if not spoken:
-        return QualityMeasures._make([np.nan, log_recordings, *[np.nan] * 6, *of_words])
+        return QualityMeasures._make([np.nan, log_recordings, *[np.nan] * 7, *of_words])
     seconds = [analysis.speech_seconds for analysis in spoken]
     quality = np.average([_quality(analysis) for analysis in spoken], axis=0, weights=seconds)
     return QualityMeasures._make([np.log(sum(seconds)), log_recordings, *quality, *of_words])
@@ -46,13 +59,15 @@ def quality_measures(analyses: Sequence[Analysis]) -> QualityMeasures:
 def _quality(analysis: Analysis) -> tuple[float, ...]:
     frames = analysis.speech_frames
     quiet, loud = np.percentile(analysis.energy[frames], [3, 97])
-    spectrum = analysis.spectrum[frames[:: len(frames) // 2000 + 1]]
-    level = 10 / np.log(10) * spectrum.mean(axis=0, dtype=np.float64)
-
-    def band(low: float, high: float) -> float:
-        return level[(to_mel(low) < BAND_MELS) & (to_mel(high) > BAND_MELS)].mean()
-
-    middle = band(400, 3000)
-    high_band_ratio, low_band_ratio = band(4500, 7000) - middle, band(0, 200) - middle
     shares = analysis.share_in_words, foreign_share(analysis), notes_in_pauses(analysis)
-    return loud - quiet, high_band_ratio, low_band_ratio, *shares
+    return loud - quiet, *band_ratios(analysis), *shares, _log_repetition(analysis.phones)
+
+
+def _log_repetition(phones: np.ndarray) -> float:
+    """The chance that two runs of three phones are the same run, in any amount of speech."""
+    runs = np.lib.stride_tricks.sliding_window_view(np.pad(phones, 1), 3) @ len(
+        PHONES
+    ) ** np.arange(3)
+    counts = np.unique(runs, return_counts=True)[1]
+    same, pairs = counts @ (counts - 1), len(runs) * (len(runs) - 1)
+    return float(np.log((same + USUAL_REPETITION * PRIOR_PAIRS) / (pairs + PRIOR_PAIRS)))

@@ -36,6 +36,11 @@ class ScoredTrials:
         """(trials, 2, names) the quality measures with these names."""
         return self.quality[..., [QualityMeasures._fields.index(name) for name in names]]
 
+    @property
+    def seconds(self) -> np.ndarray:
+        """(trials,) of speech, on the shorter side. NaN where either side has no audio."""
+        return np.exp(self.measures(["log_seconds"]).min(axis=(1, 2)))
+
     def __len__(self) -> int:
         return len(self.quality)
 
@@ -76,6 +81,12 @@ def _joined_if_known(parts: Sequence[np.ndarray | None]) -> np.ndarray | None:
     return np.concatenate(known) if known else None
 
 
+# Of a trial in a shared condition. More would blunt ordinary ratios, and a guard does the rest.
+SHARED_WEIGHT = 0.15
+PLAIN_WEIGHT = 5
+_LABELS = ("is_target", "speakers", "sessions", "conditions", "same_channel")
+
+
 @dataclass(frozen=True, eq=False)
 class Validation:
     """Labelled trials among speakers whom the systems that scored them had not seen."""
@@ -89,11 +100,27 @@ class Validation:
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
-        labels = ("is_target", "speakers", "sessions", "conditions", "same_channel")
         return cls(
             ScoredTrials.joined([part.trials for part in parts]),
-            *(np.concatenate([getattr(part, name) for part in parts]) for name in labels),
+            *(np.concatenate([getattr(part, name) for part in parts]) for name in _LABELS),
         )
+
+    def take(self, rows: np.ndarray) -> Self:
+        return type(self)(self.trials.take(rows), *(getattr(self, name)[rows] for name in _LABELS))
+
+    @property
+    def is_shared(self) -> np.ndarray:
+        """The trials in a shared condition. Where most are, that is what is ordinary."""
+        return self.same_channel & (self.same_channel.mean() < 0.5)
+
+    @property
+    def weights(self) -> np.ndarray:
+        """For calibration and fusion. Short excerpts and distorted copies are many, and would
+        drown the long, plain recordings."""
+        weights = np.sqrt(np.nan_to_num(self.trials.seconds, nan=1))
+        weights[self.is_shared] *= SHARED_WEIGHT
+        weights[(self.conditions == "").all(axis=1)] *= PLAIN_WEIGHT
+        return weights
 
     def independent_weights(self) -> np.ndarray:
         """Excerpts and copies of one pair of sessions together count as one observation."""

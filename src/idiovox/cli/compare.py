@@ -28,6 +28,7 @@ MEANINGS = {
     "cepstral": "timbre, whatever is said",
     "spectral": "timbre of each speech sound",
     "examples": "closest matches of the same sounds",
+    "network": "the voice, as a speaker network hears it",
 }
 
 Vouch = Annotated[

@@ -100,6 +100,12 @@ def _against_neutral(system: System, a: Profile, b: Profile, neutral: float) -> 
     parts = _by_habit(system.explain(a, b))
     deficit = neutral - parts.pop("baseline", 0.0)
     selves = [_by_habit(system.explain(profile, profile)) for profile in (a, b)]
+    # A sound that either side lacks, such as a fricative on a telephone line, is no reason.
+    parts = {
+        habit: part
+        for habit, part in parts.items()
+        if part or all(own.get(habit) for own in selves)
+    }
     shares = np.array([sum(abs(own.get(habit, 0.0)) for own in selves) for habit in parts]) + 1e-12
     owed = deficit * shares / shares.sum()
     return {habit: parts[habit] - due for habit, due in zip(parts, owed.tolist(), strict=True)}

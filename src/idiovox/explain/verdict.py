@@ -6,14 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from idiovox.analysis import Analysis
-from idiovox.backend.combination import Ratios
+from idiovox.backend.combination import MIN_CHANGE, Ratios
 from idiovox.backend.quality import QualityMeasures
 from idiovox.backend.trials import ScoredTrials
 from idiovox.evidence import MIN_SPEECH_SECONDS, NoScore, verbal
+from idiovox.frontend.acoustic.bandwidth import NARROW_HIGH_BAND_RATIO
 
 LITTLE_SPEECH_SECONDS = 30
 NOISY_DYNAMIC_RANGE = 26  # dB
-NARROW_HIGH_BAND_RATIO = -33  # dB
 MAX_BANDWIDTH_GAP, MAX_NOISE_GAP = 20, 15  # dB, between sides that count as matched
 
 
@@ -67,6 +67,9 @@ def limits(
     if not cause:
         yield from _poor_quality(sides, trial)
         yield from sentences.values()
+        for name, (slope,) in ratios.linear["overall"].slopes.items():
+            if slope == 0 and abs(ratios.llrs[name][0]) >= MIN_CHANGE:
+                yield f"`{name}` was not validated together with the sound, so it adds nothing"
     elif cause in sentences:
         yield sentences[cause]
 

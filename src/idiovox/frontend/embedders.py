@@ -13,8 +13,9 @@ from idiovox.analysis import FRAME_RATE, Analysis, Embeddings
 from idiovox.errors import InputError, SetupError, memory_errors
 from idiovox.frontend.acoustic.fbank import Convention, fbank
 from idiovox.frontend.source import Source, fingerprint
+from idiovox.frontend.speaker_network import SpeakerNetwork
+from idiovox.frontend.windows import MIN_FRAMES, with_window_embeddings
 from idiovox.recording import Recording
-from idiovox.runtime.arrays import Arrays
 from idiovox.runtime.checksums import checksum
 from idiovox.runtime.downloads import LATEST, HubFile, fetch, revision_of
 from idiovox.runtime.files import reading
@@ -23,7 +24,6 @@ from idiovox.runtime.stored import stored
 
 VERSION = 1
 WINDOW_FRAMES = 3 * FRAME_RATE  # of speech; no more than calibration's shortest excerpt
-MIN_FRAMES = FRAME_RATE
 USUAL_BANDS = 80  # where the network leaves them open
 MAX_MEGABYTES = 2000
 
@@ -52,21 +52,13 @@ class NetworkEmbedder:
         return embedder
 
     def add(self, analysis: Analysis, source: Source) -> Analysis:
-        """Windows hold the selected phones alone, so no pause and no other speaker."""
-        path, frames = self._checked_path(), analysis.speech_frames + analysis.first_frame
-        if len(frames) < MIN_FRAMES:
-            return analysis
-        windows = np.array_split(frames, max(round(len(frames) / WINDOW_FRAMES), 1))
+        path = self._checked_path()
 
-        def compute() -> Arrays:
-            return {"rows": np.stack([self._embed(path, source.samples, w) for w in windows])}
+        def embed(windows: list[np.ndarray]) -> list[np.ndarray]:
+            return [self._embed(path, source.samples, window) for window in windows]
 
-        chosen = hashlib.sha256(frames.astype(np.int64).data).hexdigest()
-        inputs = (VERSION, source.identity, self.digest, self.convention, chosen)
-        rows = source.cache.get("embedding", inputs, compute)["rows"]
-        middles = np.array([[window[len(window) // 2] + 0.5] for window in windows]) / FRAME_RATE
-        found = Embeddings(self.name, rows, middles)
-        return replace(analysis, embeddings=(*analysis.embeddings, found))
+        key = VERSION, self.digest, self.convention
+        return with_window_embeddings(analysis, source, self.name, WINDOW_FRAMES, key, embed)
 
     @property
     def hub_file(self) -> HubFile:
@@ -165,4 +157,4 @@ def recording_token(recording: Recording) -> int:
     return int.from_bytes(hashlib.sha256(identity.encode()).digest()[:8])
 
 
-Embedder = NetworkEmbedder | TableEmbedder
+Embedder = NetworkEmbedder | SpeakerNetwork | TableEmbedder

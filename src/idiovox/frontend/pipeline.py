@@ -19,6 +19,7 @@ from idiovox.frontend.diarisation.labels import words_alone
 from idiovox.frontend.diarisation.result import Diarisation
 from idiovox.frontend.embedders import Embedder
 from idiovox.frontend.source import Source
+from idiovox.frontend.speaker_network import SpeakerNetwork
 from idiovox.frontend.text.phonotactics import foreign_share, has_doubtful_words
 from idiovox.frontend.text.recognise import recognise
 from idiovox.frontend.text.recognisers import DEFAULT_RECOGNISER, recogniser_checksums
@@ -44,6 +45,12 @@ class FrontEnd:
     @cached_property
     def _aligner_digest(self) -> str:
         return hashlib.sha256(self.aligner.data).hexdigest()
+
+    @property
+    def speakers(self) -> set[str]:
+        """The labels of those whom its speaker network has learned."""
+        networks = (each for each in self.embedders if isinstance(each, SpeakerNetwork))
+        return {speaker for network in networks for speaker in network.speakers}
 
     def analyse(self, recording: Recording) -> Analysis:
         """The selected part. With none selected that is all of it, whoever speaks."""
@@ -99,10 +106,8 @@ class FrontEnd:
         if manual:
             analysis = aligned(self._manual_alignment(source, manual, start, stop))
         else:
-            has_notes = may_hold_music(
-                tracks["pitch"][start:stop], source.segmentation[start:stop] > 0
-            )
-            analysis = _real_speech(search, passages, has_notes)
+            speech = source.segmentation[start:stop] > 0
+            analysis = _real_speech(search, passages, tracks["pitch"][start:stop], speech)
         return Diarisation(source, analysis, passages, self.embedders)
 
     def _transcript(
@@ -180,11 +185,12 @@ class FrontEnd:
 def _real_speech(
     search: Callable[[Sequence[Passage], Sequence[Span]], Analysis],
     passages: Sequence[Passage],
-    has_notes: bool,
+    pitch: np.ndarray,
+    speech: np.ndarray,
 ) -> Analysis:
     """The alignment without music, and without words that only seem to fit another language."""
     wordless = cache(partial(search, [], ()))
-    music = music_spans(wordless()) if has_notes else ()
+    music = music_spans(wordless(), speech) if may_hold_music(pitch, speech) else ()
     analysis = without_music(search(passages, music) if passages else wordless(), music)
     if not has_doubtful_words(analysis):
         return analysis

@@ -32,7 +32,6 @@ from idiovox.runtime.jobs import one_blas_thread
 from idiovox.runtime.stored import stored
 from idiovox.systems.base import System
 
-ONE_PERSON = np.log(100)  # the least ratio at which two voices in a recording count as one
 DEFAULT_MODEL = Path(__file__).with_name("default.safetensors")
 
 
@@ -107,10 +106,10 @@ class Model:
         voices = heard.voices
         if len(voices) < 2 or voices[0].name:
             return len(voices) > 1
-        speakers = [Speaker.of([heard.analysis.crop(each.spans)], self.systems) for each in voices]
+        speakers = [Speaker.of([heard.speech_of(each)], self.systems) for each in voices]
         pairs = np.array([(0, other) for other in range(1, len(voices))])
         llrs = self.weigh_trials(speakers, pairs, cautious=False).llrs["overall"]
-        return not (llrs >= ONE_PERSON).all()
+        return not (llrs >= np.log(self.backend.one_person)).all()
 
     @one_blas_thread()
     def speaker(

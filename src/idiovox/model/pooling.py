@@ -47,8 +47,7 @@ class Pooling:
             if check and len(kept) > 1 and has_enough([each])
         }
         likeness = self._likeness(alone, {index: kept[index].speech_seconds for index in alone})
-        # Each recording is one more chance of a false alarm, so a larger pool takes more.
-        odd = [n for n, llr in likeness.items() if llr <= -np.log(settings.odd_ratio * len(alone))]
+        odd = settings.odd(likeness)
         doubted = [index for index, llr in likeness.items() if llr < 0]
         agreeing = {index: each for index, each in kept.items() if index not in odd}
         sessions = find_sessions(agreeing, labels, settings.session_distance, doubted)

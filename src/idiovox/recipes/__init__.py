@@ -14,6 +14,7 @@ from idiovox.runtime.stored import stored, stored_class
 from idiovox.systems.base import SystemSettings
 
 BUILT_IN = ("default", "paper")
+HELD_OUT = 550
 SYSTEM_MODULES = (
     "cepstral",
     "channel",
@@ -43,6 +44,7 @@ class Recipe:
     systems: dict[str, Part]
     name: str = ""
     folds: int = 3
+    held_out: int = HELD_OUT  # the most recordings that a fold calibrates on
     side_information: bool = True  # whether fusion weights follow the amount and quality of speech
     recogniser: str = DEFAULT_RECOGNISER
 

@@ -11,3 +11,6 @@ class OutOfDomain(NamedTuple):
     distance: float = np.nan
     typicality: float = np.nan  # moves either way when speech is unlike it
     self_score: float = np.nan  # the score that more of the very same session would get
+
+
+DISTANCE, SELF_SCORE = map(OutOfDomain._fields.index, ("distance", "self_score"))

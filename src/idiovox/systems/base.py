@@ -104,7 +104,10 @@ class System(Protocol):
 
 
 class Representation(Protocol):
-    """Turns speech into a vector of fixed length. A frozen, `stored` dataclass."""
+    """Turns speech into a vector of fixed length.
+
+    It is a frozen, `stored` dataclass that derives from this class.
+    """
 
     def statistics(self, analysis: Analysis) -> np.ndarray | None:
         """Counts or sums, which add up over a speaker's recordings. None abstains."""
@@ -114,6 +117,10 @@ class Representation(Protocol):
 
     def parts(self) -> tuple[Sequence[str], np.ndarray]:
         """Names of the habits measured, and for each dimension the index of its name."""
+
+    def in_band(self, analyses: Sequence[Analysis]) -> np.ndarray | bool:
+        """Which dimensions describe sounds that these recordings carry."""
+        return True
 
 
 def pooled_vector(features: Representation, analyses: Sequence[Analysis]) -> np.ndarray | None:

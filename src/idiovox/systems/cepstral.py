@@ -11,7 +11,7 @@ from idiovox.runtime.stored import stored
 from idiovox.scorers.mixture import Mixture, train_mixture
 from idiovox.scorers.normalise import cohort_moments, t_norm
 from idiovox.systems.background import measure_background, sample_cepstra, speech_cepstra
-from idiovox.systems.base import ConversationSide, Profile, System, SystemSettings
+from idiovox.systems.base import ConversationSide, Profile, Representation, System, SystemSettings
 from idiovox.systems.feature_mapping import FeatureMapping, FeatureMappingSettings
 
 MIN_FRAMES_PER_COMPONENT = 50
@@ -20,7 +20,7 @@ STREAM_NAMES = ("spectral shape", "spectral movement", "spectral acceleration")
 
 @stored("fitted-cepstral-means")
 @dataclass(frozen=True, eq=False)
-class CepstralMeans:
+class CepstralMeans(Representation):
     """How far a speaker moves the means of a background mixture."""
 
     settings: "BackgroundMixtureSettings"

@@ -49,12 +49,14 @@ class CosineSystem(System):
         if (vector := pooled_vector(self.features, analyses)) is None:
             return None
         normalised = self.wccn.apply(vector)
-        direction = unit(normalised)
+        # What one side lacks then adds nothing to any of its cosines.
+        in_band = self.features.in_band(analyses)
+        direction = unit(normalised * in_band)
         moments = cohort_moments(np.sort(self._cohort @ direction)[-self.closest :])
         out_of_domain = OutOfDomain(
             np.log(np.linalg.norm(normalised) + 1e-9),
             vector @ self._typical,
-            (self._repeatability(analyses) - moments[0]) / moments[1],
+            (self._split_half_cosine(analyses, in_band) - moments[0]) / moments[1],
         )
         return {
             "direction": direction,
@@ -62,13 +64,13 @@ class CosineSystem(System):
             "out_of_domain": np.array(out_of_domain),
         }
 
-    def _repeatability(self, analyses: Sequence[Analysis]) -> float:
+    def _split_half_cosine(self, analyses: Sequence[Analysis], in_band: np.ndarray | bool) -> float:
         """The cosine with as much speech again, from that of the halves (Spearman and Brown)."""
         halves = zip(*(analysis.halves for analysis in analyses), strict=True)
         first, second = (pooled_vector(self.features, each) for each in halves)
         if first is None or second is None:
             return np.nan
-        cosine = float(np.dot(*unit(self.wccn.apply(np.array([first, second])))))
+        cosine = float(np.dot(*unit(self.wccn.apply(np.array([first, second])) * in_band)))
         return 2 * cosine / (1 + abs(cosine))
 
     def score(self, enrolments: Sequence[Profile], tests: Sequence[Profile]) -> np.ndarray:

@@ -10,13 +10,13 @@ from idiovox.runtime.stored import stored
 from idiovox.scorers.mixture_bank import Tokens
 from idiovox.scorers.normalise import cohort_moments, t_norm
 from idiovox.systems.background import measure_background
-from idiovox.systems.base import ConversationSide, Profile, System, SystemSettings
+from idiovox.systems.base import ConversationSide, Profile, Representation, System, SystemSettings
 from idiovox.systems.duration_streams import Stream, StreamSettings
 
 
 @stored("fitted-duration-means")
 @dataclass(frozen=True, eq=False)
-class DurationMeans:
+class DurationMeans(Representation):
     """How far a speaker moves the mixtures of each word's and phone's log durations."""
 
     settings: "DurationMeansSettings"

@@ -1,4 +1,4 @@
-"""The user's own speaker embedding, as the `features` of a system that scores vectors."""
+"""A speaker embedding, ours or the user's, as the `features` of a system that scores vectors."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -7,18 +7,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from idiovox.analysis import Analysis
+from idiovox.frontend import speaker_network
 from idiovox.frontend.acoustic.fbank import Convention
 from idiovox.runtime.stored import stored
 from idiovox.scorers.wccn import unit
 from idiovox.systems.background import measure_background
-from idiovox.systems.base import ConversationSide
+from idiovox.systems.base import ConversationSide, Representation
 
 SHORTEST_SHARE = 0.5  # of the short end of the recordings that calibrate a ready-made embedding
 
 
 @stored("fitted-embedding")
 @dataclass(frozen=True)
-class Embedding:
+class Embedding(Representation):
     name: str  # among an analysis's embeddings
     dimensions: int = 0
     least_seconds: float = 0.0
@@ -40,6 +41,15 @@ class Embedding:
 def _fitted(name: str, sides: Sequence[ConversationSide]) -> Embedding:
     _, (first, *_) = measure_background(sides, 1, Embedding(name).statistics, "an embedding")
     return Embedding(name, len(first))
+
+
+@stored("speaker-network")
+@dataclass(frozen=True)
+class SpeakerNetworkSettings:
+    """The network of the shipped model."""
+
+    def fit(self, sides: Sequence[ConversationSide]) -> Embedding:
+        return _fitted(speaker_network.NAME, sides)
 
 
 @stored("onnx-embedding")

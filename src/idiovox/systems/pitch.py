@@ -9,14 +9,14 @@ import numpy as np
 from idiovox.analysis import Analysis
 from idiovox.errors import InputError
 from idiovox.runtime.stored import stored
-from idiovox.systems.base import ConversationSide
+from idiovox.systems.base import ConversationSide, Representation
 
 MIN_VOICED_FRAMES = 20
 
 
 @stored("pitch-level")
 @dataclass(frozen=True)
-class PitchSettings:
+class PitchSettings(Representation):
     """It learns nothing from the background, so it is its own representation."""
 
     low_hertz: float = 50

@@ -11,13 +11,14 @@ from typing import Literal
 import numpy as np
 
 from idiovox.analysis import Analysis
+from idiovox.frontend.acoustic.bandwidth import phones_in_band
 from idiovox.frontend.acoustic.cepstra import CepstralSettings, cepstra
 from idiovox.frontend.acoustic.pooling import group_sums, state_means
 from idiovox.frontend.alignment.contexts import PAUSE, triphones
 from idiovox.phones import IS_VOWEL, PHONES
 from idiovox.runtime.stored import stored
 from idiovox.systems.background import measure_background
-from idiovox.systems.base import ConversationSide
+from idiovox.systems.base import ConversationSide, Representation
 
 NEIGHBOURS = PAUSE + 1
 POSITIONS = 36
@@ -48,7 +49,7 @@ def contexts(analysis: Analysis) -> list[np.ndarray]:
 
 @stored("fitted-phone-residuals")
 @dataclass(frozen=True, eq=False)
-class PhoneResiduals:
+class PhoneResiduals(Representation):
     settings: "PhoneResidualSettings"
     codes: tuple[np.ndarray, ...]  # for each kind of context, those with an effect, sorted
     effects: tuple[np.ndarray, ...]  # and their effects, float16
@@ -81,6 +82,9 @@ class PhoneResiduals:
     def parts(self) -> tuple[Sequence[str], np.ndarray]:
         names = [f"{HABITS[self.settings.of]} {phone}" for phone in PHONES]
         return names, np.arange(len(PHONES)).repeat(self.projection.shape[1])
+
+    def in_band(self, analyses: Sequence[Analysis]) -> np.ndarray:
+        return phones_in_band(analyses).repeat(self.projection.shape[1])
 
 
 @stored("phone-residuals")

@@ -11,7 +11,7 @@ from idiovox.analysis import Analysis
 from idiovox.errors import SmallCorpusError
 from idiovox.runtime.stored import stored
 from idiovox.systems.background import measure_background
-from idiovox.systems.base import ConversationSide
+from idiovox.systems.base import ConversationSide, Representation
 
 
 def word_grams(words: Sequence[str], orders: Sequence[int]) -> Iterator[str]:
@@ -22,7 +22,7 @@ def word_grams(words: Sequence[str], orders: Sequence[int]) -> Iterator[str]:
 
 @stored("fitted-word-grams")
 @dataclass(frozen=True, eq=False)
-class WordGrams:
+class WordGrams(Representation):
     settings: "WordGramSettings"
     grams: tuple[str, ...]
     scales: np.ndarray  # one for each n-gram

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.signal import fftconvolve
 
 import idiovox
 from idiovox.formats.audio.reading import read_audio
@@ -42,10 +43,16 @@ def test_english_without_words_is_not_foreign(examples):
     assert foreign_share(idiovox.analyze(examples / "anna-1.opus", transcript="none")) == 0
 
 
-def test_style_and_words_abstain_on_another_language(backwards, examples):
+def test_the_default_model_calls_no_speech_foreign(backwards):
+    evidence = idiovox.compare(*((each, SAMPLE_RATE) for each in backwards), transcript="none")
+    assert evidence.log10_lr["style"] is not None
+    assert not any("English" in each for each in evidence.warnings)
+
+
+def test_an_english_models_style_abstains_on_another_language(backwards, examples, english_model):
     first, second = ((each, SAMPLE_RATE) for each in backwards)
     for other in (second, examples / "anna-2.opus"):
-        evidence = idiovox.compare(first, other, transcript="none")
+        evidence = idiovox.compare(first, other, transcript="none", model=english_model)
         assert evidence.log10_lr["style"] is evidence.log10_lr["words"] is None
         assert any("doesn't sound like English" in each for each in evidence.warnings)
 
@@ -77,15 +84,31 @@ def test_an_introduction_that_passes_for_speech_is_left_out(examples, monkeypatc
 
 def test_neither_flat_english_nor_another_language_is_music(examples, backwards):
     english = idiovox.analyze(examples / "anna-1.opus", transcript="none")
-    assert music_spans(replace(english, pitch=120.0 * (english.pitch > 0))) == ()
+    assert (
+        music_spans(replace(english, pitch=120.0 * (english.pitch > 0)), english.pitch >= 0) == ()
+    )
     assert not idiovox.analyze((backwards[0], SAMPLE_RATE), transcript="none").warnings
 
 
-def test_music_behind_both_speakers_is_no_likeness_of_voice(examples):
+def test_one_tune_behind_two_people_does_not_make_them_one(examples):
     def over_music(name):
         speech = read_audio(examples / f"{name}.opus")[: 25 * SAMPLE_RATE, 0]
         return speech + notes(25) * speech.std() / notes(25).std() / 4, SAMPLE_RATE
 
-    evidence = idiovox.compare(over_music("anna-1"), over_music("anna-2"), transcript="none")
-    assert any("music or a tone behind" in each for each in evidence.warnings)
-    assert (evidence.log10_lr["cepstral"] or 0) <= 0
+    same, strangers = (
+        idiovox.compare(over_music("anna-1"), over_music(name), transcript="none").log10_lr
+        for name in ("anna-2", "beth-1")
+    )
+    assert strangers["overall"] < 1
+    assert same["overall"] > strangers["overall"]
+
+
+def test_speech_in_a_hall_is_not_music(examples):
+    speech = read_audio(examples / "anna-1.opus")[: 20 * SAMPLE_RATE, 0]
+    time = np.arange(2 * SAMPLE_RATE) / SAMPLE_RATE
+    hall = np.random.default_rng(0).normal(size=len(time)) * 10 ** (-3 * time / 1.5)
+    dry, wet = (
+        idiovox.analyze((each, SAMPLE_RATE), transcript="none", select="time=0-")
+        for each in (speech, fftconvolve(speech, hall)[: len(speech)])
+    )
+    assert wet.speech_seconds > 0.7 * dry.speech_seconds

@@ -17,6 +17,15 @@ class SystemRatio(NamedTuple):
     in_domain: np.ndarray  # from 1 to 0, as the speech departs from what the system learned on
 
 
+class Fused(NamedTuple):
+    """Trials after fusion."""
+
+    trials: ScoredTrials
+    llrs: dict[str, np.ndarray]  # of each answer and system, after the guards before this one
+    # For each system of sound, (trials, 2, fields of OutOfDomain) in standard deviations.
+    out_of_domain: dict[str, np.ndarray]
+
+
 class Guard:
     """A frozen, `stored` dataclass, so that a model keeps the settings that it was validated with.
 
@@ -31,9 +40,9 @@ class Guard:
         """The factor on a system's log ratios before they are fused. NaN abstains."""
         return 1.0
 
-    def limit(self, trials: ScoredTrials, name: str, llrs: np.ndarray) -> np.ndarray:
-        """An answer's or a system's log ratios after fusion, held back. NaN abstains."""
-        return llrs
+    def limit(self, fused: Fused) -> dict[str, np.ndarray]:
+        """Those of the log ratios that it may hold back after fusion. NaN abstains."""
+        return {}
 
     def sentence(self, trial: ScoredTrials, sides: Sequence[str], touched: Sequence[str]) -> str:
         """Of one trial, with the names of its two sides and of the ratios that changed."""

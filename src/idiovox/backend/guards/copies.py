@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from idiovox.backend.guards.base import Guard
+from idiovox.backend.guards.base import Fused, Guard
 from idiovox.backend.trials import ScoredTrials
 from idiovox.runtime.stored import stored
 
@@ -20,8 +20,10 @@ class CopyGuard(Guard):
     label = "a copy, or the same recording on both sides"
     always = True
 
-    def limit(self, trials: ScoredTrials, name: str, llrs: np.ndarray) -> np.ndarray:
-        return llrs if trials.copied is None else np.where(trials.copied, np.nan, llrs)
+    def limit(self, fused: Fused) -> dict[str, np.ndarray]:
+        if (copied := fused.trials.copied) is None:
+            return {}
+        return {name: np.where(copied, np.nan, llrs) for name, llrs in fused.llrs.items()}
 
     def sentence(self, trial: ScoredTrials, sides: Sequence[str], touched: Sequence[str]) -> str:
         return COPY

@@ -26,26 +26,6 @@ class OutOfDomainGuard(Guard):
         return f"this speech is unlike the training data, so less or no weight went to: {names}"
 
 
-@stored("shared-channel-guard")
-@dataclass(frozen=True)
-class SharedChannelGuard(Guard):
-    """An odd channel's effect is corrected only on average, so a share of the ratio goes too."""
-
-    label = "a shared channel"
-    usual: dict[str, float]  # for each system, the level up to which it goes undiscounted
-    channel: str  # the system that measures it
-    doubt: float = 0.3
-
-    def shrinkage(self, trials: ScoredTrials, system: SystemRatio) -> np.ndarray | float:
-        if system.name not in self.usual or self.channel not in trials.scores:
-            return 1.0
-        usual, level = self.usual[system.name], np.nan_to_num(trials.scores[self.channel])
-        return 1 - self.doubt * (level - usual).clip(0) / max(1 - usual, 0.1)
-
-    def sentence(self, trial: ScoredTrials, sides: Sequence[str], touched: Sequence[str]) -> str:
-        return "both seem to share a line, room or processing, so similarity was discounted"
-
-
 @stored("shared-text-guard")
 @dataclass(frozen=True)
 class SharedTextGuard(Guard):
@@ -64,42 +44,13 @@ class SharedTextGuard(Guard):
         return "the recordings share their text, so similarity was discounted"
 
 
-@stored("wordless-guard")
-@dataclass(frozen=True)
-class WordlessGuard(Guard):
-    """The phone loop errs alike on both sides of a bad line, and few held-out trials are such."""
-
-    label = "speech without words"
-    doubt: float = 0.3
-
-    def shrinkage(self, trials: ScoredTrials, system: SystemRatio) -> np.ndarray:
-        fit = np.nan_to_num(trials.measures(["share_in_words"]).max(axis=(1, 2)), nan=1)
-        return np.where(system.llrs > 0, 1 - self.doubt * (1 - fit), 1)
-
-    def sentence(self, trial: ScoredTrials, sides: Sequence[str], touched: Sequence[str]) -> str:
-        return "both have speech without known words, so similarity was discounted"
-
-
-@stored("music-guard")
-@dataclass(frozen=True)
-class MusicGuard(Guard):
-    label = "music behind both"
-    shares: tuple[float, float] = 0.1, 0.2  # of the pauses that hold notes: none, and for sure
-
-    def shrinkage(self, trials: ScoredTrials, system: SystemRatio) -> np.ndarray | float:
-        if system.is_style:
-            return 1.0
-        shares = np.nan_to_num(trials.measures(["notes_in_pauses"])).min(axis=(1, 2))
-        return np.where(system.llrs > 0, np.interp(shares, self.shares, [1, 0]), 1)
-
-    def sentence(self, trial: ScoredTrials, sides: Sequence[str], touched: Sequence[str]) -> str:
-        return "both have music or a tone behind the speech, so similarity of voice was discounted"
-
-
 @stored("language-guard")
 @dataclass(frozen=True)
 class LanguageGuard(Guard):
-    """Next to English, any two speakers of another language talk alike, and unlike themselves."""
+    """Next to English, any two speakers of another language talk alike, and unlike themselves.
+
+    A model whose calibration has met other languages does without it.
+    """
 
     label = "another language"
     foreign_share: float = 0.5  # of a side's speech, at which style abstains

@@ -14,6 +14,9 @@ from idiovox.spans import subtract
 
 LAG, STEADY_CHANGE = 3, 0.006  # a held note moves by under a tenth of a semitone in 30 ms
 MAX_STEADY_SHARE = 0.35  # of voiced frames; speech has about 0.13, and music 0.7
+# A hall holds each pitch too, up to about this share. But there the detector hears speech
+# throughout, where in music it does so only now and then.
+MAX_STEADY_SHARE_IN_SPEECH = 0.55
 MIN_VOICED_SHARE = 0.2
 REACH = 3 * FRAME_RATE  # over which steadiness is judged, either way
 MARGIN = FRAME_RATE
@@ -26,16 +29,16 @@ LONGEST_PAUSE, MIN_PAUSING = 150, 30  # frames
 
 def may_hold_music(pitch: np.ndarray, speech: np.ndarray) -> bool:
     """Whether any detected speech lies among held notes. It spares most recordings the search."""
-    return bool((speech & _among_notes(pitch)).sum() > MIN_FRAMES)
+    return bool((speech & _among_notes(pitch, speech)).sum() > MIN_FRAMES)
 
 
-def music_spans(wordless: Analysis) -> tuple[Span, ...]:
+def music_spans(wordless: Analysis, speech: np.ndarray) -> tuple[Span, ...]:
     """Where the phone loop's phones lie among held notes, and the aligner can't tell them apart.
 
     A vocoder or a disguise may flatten the pitch of speech, so steadiness alone doesn't decide.
     """
     middles = wordless.bounds[:, [0, 3]].sum(axis=1) // 2
-    is_music = widened(_among_notes(wordless.pitch), MARGIN)[middles]
+    is_music = widened(_among_notes(wordless.pitch, speech), MARGIN)[middles]
     is_blurred = _local_spread(wordless.articulation[is_music]) < MIN_SPREAD
     is_music[is_music] = widened(is_blurred, NEIGHBOURS)
     return tuple(turns_of(wordless.seconds(wordless.bounds[:, [0, 3]]), is_music))
@@ -66,9 +69,11 @@ def _held_notes(pitch: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return voiced, voiced & (np.abs(later - pitch) < STEADY_CHANGE * pitch)
 
 
-def _among_notes(pitch: np.ndarray) -> np.ndarray:
+def _among_notes(pitch: np.ndarray, speech: np.ndarray) -> np.ndarray:
     voiced, held = (sums_around(each, REACH) for each in _held_notes(pitch))
-    return held > MAX_STEADY_SHARE * voiced.clip(MIN_VOICED_SHARE * 2 * REACH)
+    detected = sums_around(speech, REACH) / sums_around(np.ones(len(speech)), REACH)
+    allowed = np.interp(detected**2, [0, 1], [MAX_STEADY_SHARE, MAX_STEADY_SHARE_IN_SPEECH])
+    return held > allowed * voiced.clip(MIN_VOICED_SHARE * 2 * REACH)
 
 
 def _local_spread(rows: np.ndarray) -> np.ndarray:

@@ -13,6 +13,7 @@ from idiovox.frontend.diarisation.labels import labelled_voices, others_left_out
 from idiovox.frontend.diarisation.voices import Voice, listing, numbered, speech_within, turns_of
 from idiovox.frontend.embedders import Embedder
 from idiovox.frontend.source import Source
+from idiovox.frontend.speaker_network import SpeakerNetwork
 from idiovox.recording import Passage
 from idiovox.runtime.arrays import Arrays
 from idiovox.spans import intersect, subtract
@@ -56,6 +57,14 @@ class Diarisation:
         analysis = _with_fit_noted(analysis if spans is None else analysis.crop(spans))
         for embedder in self.embedders:
             analysis = embedder.add(analysis, self.source)
+        return analysis
+
+    def speech_of(self, voice: Voice) -> Analysis:
+        """One voice's turns, to set against another's. A user's own embedding plays no part."""
+        analysis = self.analysis.crop(voice.spans)
+        for embedder in self.embedders:
+            if isinstance(embedder, SpeakerNetwork):
+                analysis = embedder.add(analysis, self.source)
         return analysis
 
     def one_speaker(self, holds_several: bool) -> Analysis:

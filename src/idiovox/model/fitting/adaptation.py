@@ -81,7 +81,7 @@ def adapt_model(model: Model, pool: Pool, jobs: int | None = None) -> Model:
     tasks = [(systems, {side: measured[side] for side in fold.training}, fold) for fold in folds]
     scored = run_all(_validate, tasks, "Validating", jobs)
     sides = [*pool.training, *pool.calibration_only]
-    validations = [validation_of(f, [t], sides) for f, t in zip(folds, scored, strict=True)]
+    validations = [validation_of(f, t, sides) for f, t in zip(folds, scored, strict=True)]
     backend, record = recalibrate(model, validations)
     return replace(adapted, backend=backend, validation=record)
 

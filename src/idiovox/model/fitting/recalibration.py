@@ -7,10 +7,13 @@ import numpy as np
 
 from idiovox.backend.bound import Bound
 from idiovox.backend.combination import Backend
+from idiovox.backend.fitting import fit_backend
+from idiovox.backend.guards.shared import SharedCircumstancesGuard
 from idiovox.backend.quality import QualityMeasures
 from idiovox.backend.trials import Validation
 from idiovox.errors import InputError
 from idiovox.model.core import Model
+from idiovox.model.fitting.calibration import calibrate
 from idiovox.model.fitting.validation import ValidationRecord
 
 AMOUNTS = ("log_seconds", "log_recordings", "log_words")
@@ -32,13 +35,14 @@ def recalibrate(model: Model, folds: Sequence[Validation]) -> tuple[Backend, Val
         raise InputError("none of the model's systems for audio can score these recordings")
     answers = {name: model.recipe.systems[name].answer for name in renewed}
 
-    def fit(held_out: Validation) -> Backend:
-        reduced = _reduced(held_out, renewed)
-        return _merged(
-            model.backend, Backend.fit([reduced], answers, model.recipe.side_information)
-        )
+    shared = next(g for g in model.backend.guards if isinstance(g, SharedCircumstancesGuard))
 
-    return fit(Validation.joined(folds)), ValidationRecord.of(folds, fit)
+    def fit(held_out: Sequence[Validation]) -> Backend:
+        reduced = [_reduced(each, renewed) for each in held_out]
+        new = fit_backend(reduced, answers, model.recipe.side_information, shared)
+        return _merged(model.backend, new)
+
+    return calibrate([folds], fit)
 
 
 def _reduced(held_out: Validation, systems: Sequence[str]) -> Validation:
@@ -64,10 +68,12 @@ def _merged(old: Backend, new: Backend) -> Backend:
         members = (*old.combinations[answer].fused, *old.combinations[answer].added)
         added = tuple(name for name in members if name not in after.fused)
         combinations[answer] = replace(after, added=added)
+    kept = old.bound.ranges.keys() - {*new.calibrations, *new.combinations}
     return replace(
         old,
         calibrations=old.calibrations | new.calibrations,
         combinations=combinations,
         guards=new.guards,
-        bound=Bound(old.bound.ranges | new.bound.ranges),
+        one_person=new.one_person,
+        bound=Bound({name: each for name, each in old.bound.ranges.items() if name in kept}),
     )

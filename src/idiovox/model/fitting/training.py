@@ -1,6 +1,6 @@
 """Training: fit the systems, score inner folds, and calibrate on those scores."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -9,15 +9,23 @@ import numpy as np
 
 from idiovox.analysis import Analysis
 from idiovox.backend.combination import Backend
-from idiovox.backend.trials import ScoredTrials, Validation
+from idiovox.backend.fitting import fit_backend
+from idiovox.backend.trials import Validation
 from idiovox.errors import InputError, SmallCorpusError
 from idiovox.explain.habits import HabitPopulation
 from idiovox.frontend.pipeline import FrontEnd
 from idiovox.frontend.text.normalisation import FILLERS
 from idiovox.model.core import Model
+from idiovox.model.fitting.calibration import calibrate
 from idiovox.model.fitting.folds import Fold, make_folds
 from idiovox.model.fitting.speakers import sessions_by_speaker
-from idiovox.model.fitting.validation import ValidationRecord, score_fold, validation_of
+from idiovox.model.fitting.validation import (
+    SystemScores,
+    ValidationRecord,
+    score_fold,
+    score_system,
+    validation_of,
+)
 from idiovox.model.sides import Pool
 from idiovox.recipes import Recipe
 from idiovox.runtime.jobs import run_all
@@ -62,46 +70,47 @@ def train_model(
     if not plans:
         raise InputError("no recording in the corpus suits any of the recipe's systems")
 
-    outcomes = [fit_and_validate(pool, chosen, recipe.folds, jobs) for pool, chosen in plans]
+    outcomes = [
+        fit_and_validate(pool, chosen, recipe, front_end.speakers, jobs) for pool, chosen in plans
+    ]
     fitted = {name: system for each in outcomes for name, system in each.systems.items()}
     if all(recipe.systems[name].answer == "channel" for name in fitted):
         causes = dict.fromkeys(cause for each in outcomes for cause in each.left_out.values())
         raise InputError("; ".join(causes) or "the recipe has no system of style or of voice")
-    backend, record = calibrate([each.folds for each in outcomes if each.systems], recipe)
+    backend, record = calibrate_recipe([each.folds for each in outcomes if each.systems], recipe)
     speakers = {side.speaker for pool, _ in plans for sides in pool for side in sides}
     systems = {name: fitted[name] for name in recipe.systems if name in fitted}
     habits = HabitPopulation.fit(spoken.training, written.training)
-    names = tuple(sorted(speakers))
+    names = tuple(sorted(speakers | front_end.speakers))
     return Model(recipe, front_end, systems, backend, record, habits, population, names)
 
 
-def calibrate(
+def calibrate_recipe(
     validations: Sequence[Sequence[Validation]], recipe: Recipe
 ) -> tuple[Backend, ValidationRecord]:
     """From the folds of each pool; the first pool's systems are fused."""
     scored = {name for folds in validations for name in folds[0].trials.scores}
     answers = {name: part.answer for name, part in recipe.systems.items() if name in scored}
-
-    def fit(*held_out: Validation) -> Backend:
-        return Backend.fit(held_out, answers, recipe.side_information)
-
-    return fit(*map(Validation.joined, validations)), ValidationRecord.of(validations[0], fit)
+    fit = partial(fit_backend, answers=answers, with_side_information=recipe.side_information)
+    return calibrate(validations, fit)
 
 
 def fit_and_validate(
-    pool: Pool, settings: Mapping[str, SystemSettings], fold_count: int, jobs: int | None
+    pool: Pool,
+    settings: Mapping[str, SystemSettings],
+    recipe: Recipe,
+    known: Collection[str],
+    jobs: int | None,
 ) -> Fitted:
     """A system is kept if it can be fitted on the whole pool, and calibrated in every fold."""
     try:
-        folds = _inner_folds(pool, fold_count)
+        folds = _inner_folds(pool, recipe, known)
     except SmallCorpusError as error:
         return Fitted({}, [], dict.fromkeys(settings, str(error)))
 
-    # Shared channels are kept from the folds so as to surprise them; the final systems learn them.
-    final = [*pool.training, *(side for side in pool.calibration_only if side.channel_label)]
     tasks: dict[tuple[str, Fold | None], Callable[[], object]] = {}  # None for the whole pool
     for name, each in settings.items():
-        tasks[name, None] = partial(each.fit, final)
+        tasks[name, None] = partial(each.fit, pool.training)
         tasks |= {(name, fold): partial(_validate, fold, name, each) for fold in folds}
     done = run_all(_attempt, [(task,) for task in tasks.values()], "Training", jobs)
     results = dict(zip(tasks, done, strict=True))
@@ -114,31 +123,37 @@ def fit_and_validate(
     if not systems:
         return Fitted({}, [], left_out)
     sides = [*pool.training, *pool.calibration_only]
-    validations = [
-        validation_of(fold, [results[name, fold] for name in systems], sides) for fold in folds
-    ]
+    validations = []
+    unscored = run_all(score_fold, [(fold, {}) for fold in folds], "Measuring quality", jobs)
+    for fold, trials in zip(folds, unscored, strict=True):
+        for name in systems:
+            trials.scores[name], trials.out_of_domain[name] = results[name, fold]
+        validations.append(validation_of(fold, trials, sides))
     return Fitted(systems, validations, left_out)
 
 
-def _inner_folds(pool: Pool, most: int) -> list[Fold]:
+def _inner_folds(pool: Pool, recipe: Recipe, known: Collection[str]) -> list[Fold]:
     sessions = sessions_by_speaker([*pool.training, *pool.calibration_only])
-    returning = sum(len(each) > 1 for each in sessions.values())
-    if returning < MIN_RETURNING_SPEAKERS:
+    returning = {speaker for speaker, own in sessions.items() if len(own) > 1}
+    if len(returning) < MIN_RETURNING_SPEAKERS:
         raise SmallCorpusError(
             f"calibration needs at least {MIN_RETURNING_SPEAKERS} speakers who were recorded in "
-            f"two sessions or more, and the corpus has {returning}"
+            f"two sessions or more, and the corpus has {len(returning)}"
         )
-    folds = make_folds(*pool, max(2, min(most, returning // 2)))
+    if len(returning.difference(known)) < MIN_RETURNING_SPEAKERS:
+        known = ()  # more likely, the corpus only shares their labels
+    count = max(2, min(recipe.folds, len(returning.difference(known)) // 2))
+    folds = make_folds(*pool, count, recipe.held_out, known)
     if len(folds) < 2:
         raise SmallCorpusError("calibration needs more speakers of one sex, to serve as impostors")
     return folds
 
 
-def _validate(fold: Fold, name: str, settings: SystemSettings) -> ScoredTrials:
-    trials = score_fold(fold, {name: settings.fit(fold.training)})
-    if len(np.unique(fold.is_target[~np.isnan(trials.scores[name])])) < 2:
+def _validate(fold: Fold, name: str, settings: SystemSettings) -> SystemScores:
+    scored = score_system(fold, settings.fit(fold.training))
+    if len(np.unique(fold.is_target[~np.isnan(scored.scores)])) < 2:
         raise SmallCorpusError(f"the corpus has too little speech to calibrate `{name}`")
-    return trials
+    return scored
 
 
 def _attempt(task: Callable[[], Any]) -> Any:

@@ -1,16 +1,16 @@
 """Scoring the inner folds, and what a model keeps of the outcome."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Self
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from idiovox.backend.combination import Backend
 from idiovox.backend.trials import ScoredTrials, Validation
 from idiovox.metrics import cllr, eer, min_cllr
 from idiovox.model.fitting.folds import Fold
-from idiovox.model.speaker import Speaker, score_speakers
+from idiovox.model.scoring import score_pairs
+from idiovox.model.speaker import Speaker, has_enough, score_speakers
 from idiovox.runtime.stored import stored
 from idiovox.systems.base import ConversationSide, System
 
@@ -22,17 +22,22 @@ def score_fold(fold: Fold, systems: Mapping[str, System]) -> ScoredTrials:
     return score_speakers(systems, speakers, pairs.reshape(-1, 2))
 
 
+class SystemScores(NamedTuple):
+    scores: np.ndarray
+    out_of_domain: np.ndarray
+
+
+def score_system(fold: Fold, system: System) -> SystemScores:
+    """One system's part of `score_fold`, without the quality measures that all systems share."""
+    used, pairs = np.unique(fold.pairs, return_inverse=True)
+    profiles = [system.profile(each) if has_enough(each) else None for each in fold.analyses(used)]
+    return SystemScores(*score_pairs(system, profiles, pairs.reshape(-1, 2)))
+
+
 def validation_of(
-    fold: Fold, by_system: Sequence[ScoredTrials], sides: Sequence[ConversationSide]
+    fold: Fold, trials: ScoredTrials, sides: Sequence[ConversationSide]
 ) -> Validation:
     """Label one fold's trials. Speakers and sessions are numbered among all of `sides`."""
-    trials = replace(
-        by_system[0],
-        scores={name: values for each in by_system for name, values in each.scores.items()},
-        out_of_domain={
-            name: values for each in by_system for name, values in each.out_of_domain.items()
-        },
-    )
     firsts = [excerpt.sides[0] for excerpt in fold.excerpts]
 
     def numbered(labels: Sequence[str], among: Sequence[str]) -> np.ndarray:
@@ -59,17 +64,12 @@ class ValidationRecord:
     speakers: int
 
     @classmethod
-    def of(cls, folds: Sequence[Validation], fit: Callable[[Validation], Backend]) -> Self:
-        llrs = []
-        for fold in folds:
-            others = Validation.joined([other for other in folds if other is not fold])
-            llrs.append(fit(others).log_ratios(fold.trials)["overall"])
-        whole = Validation.joined(folds)
+    def of(cls, whole: Validation, llrs: np.ndarray) -> Self:
         names, conditions = np.unique(whole.conditions, return_inverse=True)
         return cls(
-            np.concatenate(llrs).astype(np.float16),
+            llrs.astype(np.float16),
             whole.is_target,
-            np.exp(whole.trials.measures(["log_seconds"]).min(axis=(1, 2))).astype(np.float16),
+            whole.trials.seconds.astype(np.float16),
             tuple(names.tolist()),
             conditions.reshape(-1, 2).astype(np.uint16),
             len(np.unique(whole.speakers)),

@@ -8,6 +8,7 @@ import numpy as np
 
 from idiovox.analysis import Analysis
 from idiovox.errors import InputError, SmallCorpusError
+from idiovox.frontend.acoustic.bandwidth import phones_in_band
 from idiovox.frontend.acoustic.cepstra import CepstralSettings, cepstra
 from idiovox.phones import PHONES
 from idiovox.runtime.stored import stored
@@ -130,20 +131,30 @@ class StretchedSystem(System):
         if not spoken or sum(a.speech_seconds for a in spoken) < self.settings.min_seconds:
             return None
         vectors, phones = self.settings.tokens(spoken)
-        projected = self.metric.project(vectors, phones)
-        bag = Bags.of(projected, phones, len(PHONES), self.settings.instances)
+        kept = phones_in_band(spoken)[phones]
+        projected, phones = self.metric.project(vectors[kept], phones[kept]), phones[kept]
+        is_early = np.concatenate([np.arange(len(a.phones)) < len(a.phones) / 2 for a in spoken])[
+            kept
+        ]
+        bag, early, late = (
+            Bags.of(projected[rows], phones[rows], len(PHONES), self.settings.instances)
+            for rows in (slice(None), is_early, ~is_early)
+        )
         parts = likeness(bag, self.cohort, self.norms)
         parts = parts[~np.isnan(parts[:, 0])]
         if len(parts) < MIN_COHORT or not (deviation := parts.sum(axis=1).std()) > 0:
             return None
+        out_of_domain = OutOfDomain(
+            distance=np.log(np.linalg.norm(projected, axis=1).mean() + 1e-9),
+            self_score=(likeness(early, late, self.norms).sum() - parts.sum(axis=1).mean())
+            / deviation,
+        )
         return {
             "vectors": bag.vectors,
             "counts": bag.counts,
             "cohort_means": parts.mean(axis=0),
             "cohort_deviation": np.array([deviation]),
-            "out_of_domain": np.array(
-                OutOfDomain(np.log(np.linalg.norm(projected, axis=1).mean() + 1e-9))
-            ),
+            "out_of_domain": np.array(out_of_domain),
         }
 
     def score(self, enrolments: Sequence[Profile], tests: Sequence[Profile]) -> np.ndarray:
@@ -153,9 +164,11 @@ class StretchedSystem(System):
         return scores
 
     def explain(self, enrolment: Profile, test: Profile) -> dict[str, float]:
-        """The part of the score that each phone gave."""
-        (parts,) = self._parts([enrolment], [test])
-        return dict(zip(PHONES, parts[0].tolist(), strict=True))
+        """The part of the score that each phone gave; `baseline` is of those that a side lacks."""
+        ((parts,),) = self._parts([enrolment], [test])
+        in_both = (enrolment["counts"] * test["counts"])[0] > 0
+        own = {PHONES[phone]: float(parts[phone]) for phone in np.flatnonzero(in_both)}
+        return own | {"baseline": float(parts[~in_both].sum())}
 
     def matches(self, a: Analysis, b: Analysis, count: int) -> list[Match]:
         """The closest longer stretches, by DTW over cepstra. They play no part in the score."""

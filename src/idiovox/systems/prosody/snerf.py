@@ -9,6 +9,7 @@ import numpy as np
 from idiovox.analysis import Analysis
 from idiovox.frontend.prosody.syllables import syllabify
 from idiovox.runtime.stored import stored
+from idiovox.systems.base import Representation
 from idiovox.systems.prosody.counting import (
     BINS,
     CONDITIONED,
@@ -27,7 +28,7 @@ from idiovox.systems.prosody.pruning import prune
 
 @stored("snerf-grams")
 @dataclass(frozen=True, eq=False)
-class SnerfGrams:
+class SnerfGrams(Representation):
     settings: ProsodyOptions
     norms: DurationNorms
     word_groups: tuple[tuple[str, ...], ...]

@@ -1,0 +1,123 @@
+"""The guard against strangers who are alike because their circumstances are.
+
+Whatever two recordings share raises their score, and raises each one's score with itself about as
+much. So the distance between the two scores still tells people apart, though less well than the
+score alone does in ordinary speech. No part of this knows what kind of thing is shared.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+
+from idiovox.backend.guards.base import Fused, Guard
+from idiovox.backend.logistic import fit_logistic
+from idiovox.backend.trials import ScoredTrials, Validation
+from idiovox.runtime.stored import stored
+from idiovox.scorers.out_of_domain import DISTANCE, SELF_SCORE
+
+MIN_SHARED_TRIALS = 100  # of each kind, to learn from
+MIN_SECONDS = 7  # of speech; with less, the halves say too little to learn from
+TRACELESS_WEIGHT = 0.5
+RISKY = np.log(10)  # the log ratio from which a stranger's trial matters
+
+
+@stored("shared-circumstances-guard")
+@dataclass(frozen=True)
+class SharedCircumstancesGuard(Guard):
+    """It caps every ratio at 1 + the distances' ratio + the odds that nothing is shared.
+
+    The defaults were learned on the shipped model's trials. They serve a model that has no
+    strangers in shared conditions to learn from, as none of them belongs to one system.
+    """
+
+    label = "circumstances that both recordings may share"
+    channel: str = ""  # the system that measures a shared channel, if there is one
+    # The log odds of sharing: a constant, then the weight of each of `_signs`.
+    sharing: tuple[float, ...] = (4.95, 0.81, 1.41, 0.43)
+    # For each system, the weight of its distance score and the score that favours neither side.
+    distances: dict[str, tuple[float, float]] = field(default_factory=dict)
+    usual_distance: tuple[float, float] = (3.45, -1.08)  # of their mean, if none is listed
+    margin: float = 0.8  # taken off the distances' log ratio, since unseen kinds are harder
+    steepness: float = 2.0  # of the log odds beyond RISKY, where strangers soon die out
+    max_llr: float = 14.0  # beyond it, a higher fused ratio is no further sign of an ordinary pair
+
+    def fitted(self, held_out: Validation, fused: Fused) -> Self:
+        """Learned from trials in shared conditions, or unchanged if there are too few."""
+        is_target, llrs = held_out.is_target, fused.llrs["overall"]
+        scored = ~np.isnan(llrs)
+        seconds = held_out.trials.seconds
+        shared = held_out.is_shared & scored
+        long = shared & (seconds >= MIN_SECONDS)
+        distances = _distance_scores(fused)
+        if not distances or np.bincount(is_target[long], minlength=2).min() < MIN_SHARED_TRIALS:
+            return self
+
+        table = np.column_stack(list(distances.values()))[long]
+        centres = np.mean([np.nanmean(table[is_target[long] == k], axis=0) for k in (0, 1)], axis=0)
+        offset, *weights = fit_logistic(np.nan_to_num(table - centres), is_target[long])
+        neutral = centres - offset / max(sum(weights), 1e-9)
+
+        # Only a stranger whom the fusion takes for the speaker has to be told from a true match,
+        # and the amount of speech must not stand in for that.
+        rows = np.where(is_target, scored & ~shared, shared) & (seconds <= seconds[shared].max())
+        risk = np.exp(-np.logaddexp(0, RISKY - llrs[rows]))
+        signs, strangers = self._signs(fused)[rows], ~is_target[rows]
+        # An unseen kind may leave no trace in the channel, so some strangers are shown without.
+        traceless = signs[strangers].copy()
+        traceless[:, 0] = np.median(signs[~strangers, 0])
+        sharing = fit_logistic(
+            np.vstack([signs, traceless]),
+            np.r_[strangers, np.ones(len(traceless), bool)],
+            np.r_[risk, TRACELESS_WEIGHT * risk[strangers]],
+        )
+        return replace(
+            self,
+            sharing=tuple(sharing.tolist()),
+            distances={
+                n: (float(w), float(z)) for n, w, z in zip(distances, weights, neutral, strict=True)
+            },
+        )
+
+    def limit(self, fused: Fused) -> dict[str, np.ndarray]:
+        if not fused.out_of_domain:
+            return {}
+        constant, *weights = self.sharing
+        ordinary = -constant - self._signs(fused) @ weights
+        ordinary += (self.steepness - 1) * (ordinary - RISKY).clip(0)
+        cap = np.logaddexp(0, np.logaddexp(self._distance_llrs(fused) - self.margin, ordinary))
+        cap[np.isnan(fused.trials.seconds)] = np.inf
+        return {name: np.minimum(llrs, cap) for name, llrs in fused.llrs.items()}
+
+    def sentence(self, trial: ScoredTrials, sides: Sequence[str], touched: Sequence[str]) -> str:
+        held = "the ratio" if "overall" in touched else f"the ratio of {', '.join(touched)}"
+        return (
+            "strangers who share a room, a line, some processing or a few words can be this "
+            f"alike, so {held} was held back"
+        )
+
+    def _signs(self, fused: Fused) -> np.ndarray:
+        """(trials, 3) a shared channel, how far both sides are out of domain, and a low ratio."""
+        channel = np.nan_to_num(fused.trials.scores.get(self.channel, np.zeros(len(fused.trials))))
+        excess = np.dstack([z[..., [DISTANCE, SELF_SCORE]] for z in fused.out_of_domain.values()])
+        strangeness = (excess.clip(0) ** 2).mean(axis=(1, 2))
+        llrs = np.nan_to_num(fused.llrs["overall"]).clip(0, self.max_llr)
+        return np.column_stack([np.log(channel + 0.01), np.log(strangeness + 0.1), -llrs])
+
+    def _distance_llrs(self, fused: Fused) -> np.ndarray:
+        """-inf where no system has a self-score."""
+        found, (total, neutral) = _distance_scores(fused), self.usual_distance
+        terms = self.distances or dict.fromkeys(found, (total / max(len(found), 1), neutral))
+        parts = [w * (found[name] - zero) for name, (w, zero) in terms.items() if name in found]
+        table = np.reshape(parts, (-1, len(fused.trials)))
+        return np.where(np.isnan(table).all(axis=0), -np.inf, np.nansum(table, axis=0))
+
+
+def _distance_scores(fused: Fused) -> dict[str, np.ndarray]:
+    """Each system's score less both sides' self-score, on a scale that the amount sways little."""
+    found = {}
+    for name in fused.out_of_domain:
+        own = np.sqrt(fused.trials.out_of_domain[name][..., SELF_SCORE].clip(0).prod(axis=1))
+        found[name] = (fused.trials.scores[name] - own) / np.sqrt(own + 2)
+    return {name: scores for name, scores in found.items() if not np.isnan(scores).all()}
