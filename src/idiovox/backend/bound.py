@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike
 
-from idiovox.backend.guards.base import Fused, Guard
+from idiovox.backend.guards.base import Fused, Guard, ratio_of
 from idiovox.backend.trials import ScoredTrials
 from idiovox.metrics.roc import checked, threshold_curve
 from idiovox.runtime.stored import stored
@@ -34,7 +34,7 @@ class Bound(Guard):
         return bounded
 
     def sentence(self, trial: ScoredTrials, sides: Sequence[str], touched: Sequence[str]) -> str:
-        capped = "the ratio" if "overall" in touched else f"the ratio of {', '.join(touched)}"
+        capped = ratio_of(touched)
         return f"{capped} is capped at the strongest that the model's validation supports"
 
 

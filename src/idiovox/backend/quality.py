@@ -65,9 +65,8 @@ def _quality(analysis: Analysis) -> tuple[float, ...]:
 
 def _log_repetition(phones: np.ndarray) -> float:
     """The chance that two runs of three phones are the same run, in any amount of speech."""
-    runs = np.lib.stride_tricks.sliding_window_view(np.pad(phones, 1), 3) @ len(
-        PHONES
-    ) ** np.arange(3)
+    place_values = len(PHONES) ** np.arange(3)
+    runs = np.lib.stride_tricks.sliding_window_view(np.pad(phones, 1), 3) @ place_values
     counts = np.unique(runs, return_counts=True)[1]
     same, pairs = counts @ (counts - 1), len(runs) * (len(runs) - 1)
     return float(np.log((same + USUAL_REPETITION * PRIOR_PAIRS) / (pairs + PRIOR_PAIRS)))

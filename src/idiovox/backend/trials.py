@@ -36,6 +36,10 @@ class ScoredTrials:
         """(trials, 2, names) the quality measures with these names."""
         return self.quality[..., [QualityMeasures._fields.index(name) for name in names]]
 
+    def scores_or_zero(self, system: str) -> np.ndarray:
+        """(trials,) with 0 where the system abstains or is absent."""
+        return np.nan_to_num(self.scores.get(system, np.zeros(len(self))))
+
     @property
     def seconds(self) -> np.ndarray:
         """(trials,) of speech, on the shorter side. NaN where either side has no audio."""

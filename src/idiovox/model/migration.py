@@ -122,8 +122,7 @@ class ChannelCorrectedCalibration(Calibration):
 
 
 def _channel_level(trials: ScoredTrials, channel: str, usual: float) -> np.ndarray:
-    level = np.nan_to_num(trials.scores.get(channel, np.zeros(len(trials))))
-    return (level - usual).clip(0) / max(1 - usual, 0.1)
+    return (trials.scores_or_zero(channel) - usual).clip(0) / max(1 - usual, 0.1)
 
 
 @stored("shared-channel-guard")

@@ -47,3 +47,8 @@ class Guard:
     def sentence(self, trial: ScoredTrials, sides: Sequence[str], touched: Sequence[str]) -> str:
         """Of one trial, with the names of its two sides and of the ratios that changed."""
         raise NotImplementedError
+
+
+def ratio_of(touched: Sequence[str]) -> str:
+    """How a guard's sentence names the ratios that it changed."""
+    return "the ratio" if "overall" in touched else f"the ratio of {', '.join(touched)}"

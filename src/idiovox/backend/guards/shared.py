@@ -11,7 +11,7 @@ from typing import Self
 
 import numpy as np
 
-from idiovox.backend.guards.base import Fused, Guard
+from idiovox.backend.guards.base import Fused, Guard, ratio_of
 from idiovox.backend.logistic import fit_logistic
 from idiovox.backend.trials import ScoredTrials, Validation
 from idiovox.runtime.stored import stored
@@ -91,15 +91,14 @@ class SharedCircumstancesGuard(Guard):
         return {name: np.minimum(llrs, cap) for name, llrs in fused.llrs.items()}
 
     def sentence(self, trial: ScoredTrials, sides: Sequence[str], touched: Sequence[str]) -> str:
-        held = "the ratio" if "overall" in touched else f"the ratio of {', '.join(touched)}"
         return (
             "strangers who share a room, a line, some processing or a few words can be this "
-            f"alike, so {held} was held back"
+            f"alike, so {ratio_of(touched)} was held back"
         )
 
     def _signs(self, fused: Fused) -> np.ndarray:
         """(trials, 3) a shared channel, how far both sides are out of domain, and a low ratio."""
-        channel = np.nan_to_num(fused.trials.scores.get(self.channel, np.zeros(len(fused.trials))))
+        channel = fused.trials.scores_or_zero(self.channel)
         excess = np.dstack([z[..., [DISTANCE, SELF_SCORE]] for z in fused.out_of_domain.values()])
         strangeness = (excess.clip(0) ** 2).mean(axis=(1, 2))
         llrs = np.nan_to_num(fused.llrs["overall"]).clip(0, self.max_llr)

@@ -133,9 +133,8 @@ class StretchedSystem(System):
         vectors, phones = self.settings.tokens(spoken)
         kept = phones_in_band(spoken)[phones]
         projected, phones = self.metric.project(vectors[kept], phones[kept]), phones[kept]
-        is_early = np.concatenate([np.arange(len(a.phones)) < len(a.phones) / 2 for a in spoken])[
-            kept
-        ]
+        is_early = np.concatenate([np.arange(len(a.phones)) < len(a.phones) / 2 for a in spoken])
+        is_early = is_early[kept]
         bag, early, late = (
             Bags.of(projected[rows], phones[rows], len(PHONES), self.settings.instances)
             for rows in (slice(None), is_early, ~is_early)
