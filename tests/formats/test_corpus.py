@@ -188,3 +188,17 @@ def test_folder_of_transcripts(tmp_path, write):
     for name in ("ann/a.ctm", "ann/a.txt", "bo/b.txt", "LICENCE.txt"):
         write(name)
     assert [entry.recording.path.name for entry in read_corpus(tmp_path)] == ["a.ctm", "b.txt"]
+
+
+@pytest.mark.parametrize("given", ["LibriSpeech", "LibriSpeech/test-clean"])
+def test_librispeech_as_it_unpacks(tmp_path, given):
+    (chapter := tmp_path / "LibriSpeech/test-clean/61/70968").mkdir(parents=True)
+    (tmp_path / "LibriSpeech/README.TXT").write_text("about")
+    (chapter / "61-70968.trans.txt").write_text("61-70968-0000 HE BEGAN\n61-70968-0001 GIVE NOT\n")
+    (chapter / "61-70968-0001.txt").write_text("corrected")
+    for number in range(3):
+        (chapter / f"61-70968-000{number}.flac").touch()
+    entries = read_corpus(tmp_path / given)
+    assert {(each.speaker, each.session) for each in entries} == {("61", "70968")}
+    texts = [each.recording.transcript for each in entries]
+    assert texts == [(Passage("HE BEGAN"),), "auto", "auto"]

@@ -2,16 +2,21 @@
 
 import os
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 from idiovox.errors import InputError
 from idiovox.formats.audio.reading import AUDIO_SUFFIXES
 from idiovox.formats.transcripts.reading import is_transcript, transcript_beside
-from idiovox.recording import Entry, Recording
+from idiovox.recording import Entry, Passage, Recording
+from idiovox.runtime.files import numbered_lines, read_text
 
 
 def read_folder(folder: Path) -> list[Entry]:
-    """One entry a file. Its id is its stem or, if any stems repeat, its path within the folder."""
+    """One entry a file. Its id is its stem or, if any stems repeat, its path within the folder.
+
+    LibriSpeech's readers may lie deeper, and its chapters' transcripts are read.
+    """
     files = sorted(_visible_files(folder, frozenset()), key=lambda file: file.parts)
     recordings = [file for file in files if file.suffix.lower() in AUDIO_SUFFIXES]
     if not recordings:  # a corpus of transcripts alone
@@ -29,15 +34,32 @@ def read_folder(folder: Path) -> list[Entry]:
             "move it into one, or list the recordings in a manifest"
         )
     stems_differ = len({file.stem for file in recordings}) == len(recordings)
-    entries = []
+    entries, chapter_lines = [], cache(_chapter_lines)
     for file in recordings:
         within = file.relative_to(folder)
         name = file.stem if stems_differ else within.as_posix()
         levels = within.parts[:-1]
+        recording, chapter = Recording(file), "-".join(levels[-2:])
+        if len(levels) > 1 and file.stem.rpartition("-")[0] == chapter:
+            if lines := chapter_lines(chapter_transcript(file)):
+                levels = levels[-2:]
+            if file.stem in lines and not transcript_beside(file):
+                recording = Recording(file, transcript=(Passage(lines[file.stem]),))
         speaker = levels[0] if levels else None
         session = levels[1] if len(levels) > 1 else name
-        entries.append(Entry(name, Recording(file), speaker, session if speaker else None))
+        entries.append(Entry(name, recording, speaker, session if speaker else None))
     return entries
+
+
+def chapter_transcript(audio: Path) -> Path:
+    """Where LibriSpeech keeps the words of READER-CHAPTER-NNNN."""
+    return audio.parent / f"{audio.stem.rpartition('-')[0]}.trans.txt"
+
+
+def _chapter_lines(path: Path) -> dict[str, str]:
+    """Each utterance's words by its id, if there is such a file."""
+    lines = numbered_lines(read_text(path)) if path.is_file() else []
+    return {name: text for name, _, text in (line.partition(" ") for _, line in lines) if text}
 
 
 def _visible_files(folder: Path, above: frozenset[Path]) -> Iterator[Path]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from idiovox.formats.corpora.folder import chapter_transcript
 from idiovox.formats.transcripts.reading import transcript_beside
 from idiovox.recording import Entry
 
@@ -15,4 +16,5 @@ def text_files(corpus: Path, entries: Sequence[Entry]) -> list[Path]:
     for recording in (entry.recording for entry in entries):
         if recording.path:
             files += [recording.path, recording.transcript, transcript_beside(recording.path)]
+            files.append(chapter_transcript(recording.path))
     return [file for file in files if isinstance(file, Path)]
