@@ -30,14 +30,15 @@ PITCH_ONLY = (
 )
 
 
-def write_network(path, pooling="ReduceL2", shape="B, T, 80"):
+def write_network(path, pooling="ReduceL2", shape="B, T, 80", **metadata):
     """Each band's spread over time: a poor embedding, with WeSpeaker's signature."""
     path.parent.mkdir(parents=True, exist_ok=True)
     text = f"""<ir_version: 8, opset_import: ["": 13]>
         tiny (float[{shape}] feats) => (float[B, D] embs) {{
             embs = {pooling}<axes = [1], keepdims = 0>(feats)
         }}"""
-    onnx.save(onnx.parser.parse_model(text), path)
+    onnx.helper.set_model_props(network := onnx.parser.parse_model(text), metadata)
+    onnx.save(network, path)
     return path
 
 
@@ -134,9 +135,64 @@ def test_the_model_never_takes_the_place_of_the_embeddings(run, tmp_path):
     assert done.code == 2 and "one of the inputs" in done.err
 
 
-def test_the_convention_is_never_guessed(tmp_path):
-    with pytest.raises(InputError, match="features needs `convention`"):
-        load_recipe(write_recipe(tmp_path, 'kind = "onnx-embedding", file = "tiny.onnx"'))
+@pytest.mark.parametrize(
+    ("metadata", "convention"),
+    [
+        ({"framework": "wespeaker", "normalize_samples": "0"}, "wespeaker"),
+        ({"framework": "3D-Speaker"}, "3d-speaker"),
+        ({"normalize_samples": "1"}, "3d-speaker"),
+    ],
+)
+def test_the_metadata_gives_the_convention(front_end, tmp_path, metadata, convention):
+    write_network(tmp_path / "tiny.onnx", **metadata)
+    (embedder,) = front_end('kind = "onnx-embedding", file = "tiny.onnx"').embedders
+    assert embedder.convention == convention
+
+
+@pytest.mark.parametrize(
+    ("metadata", "given", "cause"),
+    [
+        ({}, None, "give its convention"),
+        ({}, "kaldi", "must be wespeaker or 3d-speaker"),
+        ({"framework": "3d-speaker"}, "wespeaker", "contradict"),
+        ({"normalize_samples": "0"}, "3d-speaker", "contradict"),
+        ({"framework": "wespeaker", "normalize_samples": "1"}, None, "contradict"),
+        ({"framework": "nemo"}, "wespeaker", "framework=nemo"),
+        ({"sample_rate": "44100"}, "wespeaker", "sample_rate=44100"),
+    ],
+)
+def test_a_convention_is_never_guessed_or_contradicted(tmp_path, metadata, given, cause):
+    path = write_network(tmp_path / "tiny.onnx", **metadata)
+    with pytest.raises(InputError, match=rf"tiny\.onnx: .*{cause}"):
+        NetworkEmbedder.of("tiny", str(path), "", given)
+
+
+@pytest.mark.parametrize(("rate", "band"), [(8000, 57), (16000, 43)])
+def test_a_network_is_fed_its_own_rate(tmp_path, rate, band):
+    """Of 80 mel bands from 20 Hz, 2 kHz lies in the 57th up to 4 kHz, and the 43rd up to 8 kHz."""
+    path = write_network(tmp_path / "tiny.onnx", sample_rate=str(rate))
+    time = np.arange(48000) / 16000
+    beep = np.sin(2 * np.pi * 2000 * time) * np.sin(np.pi * (time - 1).clip(0, 1)) ** 2
+    samples = (beep + np.random.default_rng(0).normal(0, 0.01, len(time))).astype(np.float32)
+    embedder = NetworkEmbedder.of("tiny", str(path), "", "wespeaker")
+    during, before = embedder._embed(path, samples, [np.arange(90, 200), np.arange(90)])
+    assert (during - before).argmax() + 1 == band
+
+
+def test_a_runtime_that_computes_the_network_differently(front_end, anna, tmp_path):
+    write_network(tmp_path / "tiny.onnx")
+    own = front_end(NETWORK)
+    (embedder,) = own.embedders
+    expected = own.analyse(anna).embeddings[0].vectors
+
+    def vectors(probe):
+        changed = replace(own, embedders=(replace(embedder, probe=probe),))
+        return changed.analyse(anna).embeddings[0].vectors
+
+    with pytest.raises(SetupError, match=r"tiny\.onnx: ONNX Runtime .* differently"):
+        vectors(embedder.probe * np.linspace(0.97, 1.03, 80))
+    for probe in embedder.probe * 1.0001, np.zeros(0):  # rounding, and a model without one
+        np.testing.assert_array_equal(vectors(probe), expected)
 
 
 def test_ready_made_embeddings_belong_to_whole_recordings(front_end, anna, examples, tmp_path):

@@ -3,29 +3,27 @@
 import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
+import soxr
 
 from idiovox.analysis import FRAME_RATE, Analysis, Embeddings
-from idiovox.errors import InputError, SetupError, memory_errors
+from idiovox.errors import InputError, SetupError
 from idiovox.frontend.acoustic.fbank import Convention, fbank
+from idiovox.frontend.published_network import PublishedNetwork, open_network
 from idiovox.frontend.source import Source, fingerprint
 from idiovox.frontend.speaker_network import SpeakerNetwork
 from idiovox.frontend.windows import MIN_FRAMES, with_window_embeddings
-from idiovox.recording import Recording
+from idiovox.recording import SAMPLE_RATE, Recording
 from idiovox.runtime.checksums import checksum
 from idiovox.runtime.downloads import LATEST, HubFile, fetch, revision_of
-from idiovox.runtime.files import reading
-from idiovox.runtime.sessions import session
 from idiovox.runtime.stored import stored
 
 VERSION = 1
 WINDOW_FRAMES = 3 * FRAME_RATE  # of speech; no more than calibration's shortest excerpt
-USUAL_BANDS = 80  # where the network leaves them open
-MAX_MEGABYTES = 2000
+PROBE_TOLERANCE = 0.005  # of the vector's length; far above what rounding does
 
 
 @stored("network-embedder")
@@ -39,25 +37,38 @@ class NetworkEmbedder:
     convention: Convention
     digest: str
     revision: str = LATEST  # of the hub's repository
+    sample_rate: int = SAMPLE_RATE
+    # What the network gave for a fixed input when the model was made. Older models have none.
+    probe: np.ndarray = field(default_factory=lambda: np.zeros(0, np.float32))
 
     @classmethod
-    def of(cls, name: str, file: str, hub: str, convention: Convention) -> Self:
+    def of(cls, name: str, file: str, hub: str, convention: str | None = None) -> Self:
+        """An unfit network fails here, before a corpus is analysed."""
         path = fetch(HubFile(hub, file)) if hub else Path(file)
-        embedder = cls(
-            name, file, hub, convention, checksum(path), revision_of(path) if hub else LATEST
+        digest = checksum(path)
+        network = open_network(path, digest)
+        probe = network.probe
+        if network.embed(np.eye(MIN_FRAMES, network.bands, dtype=np.float32)).shape != probe.shape:
+            raise InputError(f"{path}: the network must give one size for any number of frames")
+        return cls(
+            name,
+            file,
+            hub,
+            network.convention(convention),
+            digest,
+            revision_of(path) if hub else LATEST,
+            network.sample_rate,
+            probe,
         )
-        noise = np.random.default_rng(0).normal(0, 0.1, 1 << 16).astype(np.float32)
-        for frames in (MIN_FRAMES, WINDOW_FRAMES):  # fail before a corpus is analysed
-            embedder._embed(path, noise, np.arange(frames))
-        return embedder
 
     def add(self, analysis: Analysis, source: Source) -> Analysis:
         path = self._checked_path()
 
         def embed(windows: list[np.ndarray]) -> list[np.ndarray]:
-            return [self._embed(path, source.samples, window) for window in windows]
+            return self._embed(path, source.samples, windows)
 
-        key = VERSION, self.digest, self.convention
+        # The probe tells apart what two runtimes made of one network.
+        key = VERSION, self.digest, self.convention, self.sample_rate, self.probe.tobytes()
         return with_window_embeddings(analysis, source, self.name, WINDOW_FRAMES, key, embed)
 
     @property
@@ -80,42 +91,30 @@ class NetworkEmbedder:
             )
         return path
 
-    def _embed(self, path: Path, samples: np.ndarray, frames: np.ndarray) -> np.ndarray:
-        network = _opened(path, self.digest)
-        (given,) = network.get_inputs()
-        bands = given.shape[2] if isinstance(given.shape[2], int) else USUAL_BANDS
-        features = fbank(samples, frames, self.convention, bands)
-        try:
-            with memory_errors():
-                vector = np.squeeze(network.run(None, {given.name: features[None]})[0])
-        except MemoryError:
-            raise
-        except Exception as error:  # the runtime's errors share no base class
-            raise InputError(
-                f"{path}: the network must take 32-bit filterbanks of any number of frames"
-            ) from error
-        if vector.ndim != 1 or not np.isfinite(vector).all():
-            raise InputError(f"{path}: the network doesn't give one vector of finite numbers")
-        return vector.astype(np.float32)
+    def _embed(
+        self, path: Path, samples: np.ndarray, windows: list[np.ndarray]
+    ) -> list[np.ndarray]:
+        network, rate = self._probed_network(path), self.sample_rate
+        if rate != SAMPLE_RATE:
+            samples = soxr.resample(samples, SAMPLE_RATE, rate)
+        return [
+            network.embed(fbank(samples, frames, self.convention, network.bands, rate))
+            for frames in windows
+        ]
 
+    def _probed_network(self, path: Path) -> PublishedNetwork:
+        import onnxruntime
 
-@lru_cache(maxsize=4)
-def _opened(path: Path, digest: str) -> Any:
-    with reading(path, MAX_MEGABYTES):
-        content = path.read_bytes()
-    try:
-        network = session(content)
-    except MemoryError:
-        raise
-    except Exception as error:
-        raise InputError(
-            f"{path}: this is not an ONNX model in one file, or it is damaged"
-        ) from error
-    if [len(each.shape) for each in network.get_inputs()] != [3] or len(network.get_outputs()) != 1:
-        raise InputError(
-            f"{path}: an embedding network has one input, (batch, frames, bands), and one output"
-        )
-    return network
+        network, expected = open_network(path, self.digest), self.probe
+        if expected.size and (
+            np.linalg.norm(network.probe - expected) > PROBE_TOLERANCE * np.linalg.norm(expected)
+        ):
+            raise SetupError(
+                f"{path}: ONNX Runtime {onnxruntime.__version__} computes this network differently "
+                "from the one that the model was made with, so its calibration doesn't hold; "
+                "install that version, or make the model again with this one"
+            )
+        return network
 
 
 @stored("table-embedder")

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
@@ -56,7 +57,7 @@ class SpeakerNetworkSettings:
 @dataclass(frozen=True)
 class NetworkSettings:
     file: str  # from the recipe's folder, or within the hub's repository
-    convention: Convention
+    convention: Literal["auto", Convention] = "auto"  # by default, as its metadata says
     hub: str = ""
 
     @property
