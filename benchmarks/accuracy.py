@@ -17,7 +17,7 @@ from idiovox.formats.corpora.reading import read_corpus
 from idiovox.formats.selection import parse_selection
 from idiovox.inputs import as_entries
 from idiovox.metrics import cllr, eer, min_cllr
-from idiovox.model.core import Model
+from idiovox.model.core import shipped_model
 from idiovox.recording import Entry, Recording
 
 CONDITIONS = ("clean", *BY_SCRIPT, *OUR_OWN)
@@ -141,7 +141,7 @@ SECTIONS = {
     "systems": systems,
     "plain": lambda protocol: systems(replace(protocol, variant="plain")),
     "paper": lambda protocol: systems(replace(protocol, variant="paper")),
-    "alignment": lambda p: alignment.report(Model.load().front_end, p.data, p.work, BY_SCRIPT),
+    "alignment": lambda p: alignment.report(shipped_model().front_end, p.data, p.work, BY_SCRIPT),
     "words": words,
     "conditions": conditions,
     "transcripts": transcripts,

@@ -10,14 +10,15 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.surprises import SURPRISES
+from idiovox.augmentation import effects
+from idiovox.augmentation.seeds import Random, seeded
+from idiovox.augmentation.synthesis import add_at, times
 from idiovox.formats.corpora.reading import read_corpus
 from idiovox.recording import Entry
 from training import channels
 from training.excerpts import choose_excerpt, line_spans
-from training.seeds import Random, seeded
 from training.shared_conditions import behind, in_room, sox, speed
 from training.sounds import Sounds
-from training.synthesis import add_at, times
 from training.vocabulary import Splice, common_words
 from training.word_times import word_times_path, write_word_times
 from training.writing import Copy, Cut, Distortion, read_rows, unchanged, write_copies, write_rows
@@ -61,8 +62,8 @@ def _shifted(samples: np.ndarray, rng: Random, _: Sounds) -> np.ndarray:
 
 
 def _noisy_room(samples: np.ndarray, rng: Random, sounds: Sounds) -> np.ndarray:
-    reverberant = channels.convolve(samples, sounds.any_room(rng))
-    return channels.mix(reverberant, sounds.any_noise(rng), rng.uniform(5, 20))
+    reverberant = effects.convolve(samples, sounds.any_room(rng))
+    return effects.mix(reverberant, sounds.any_noise(rng), rng.uniform(5, 20))
 
 
 KINDS = {

@@ -8,10 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
+from idiovox.augmentation import disguises, effects
 from idiovox.formats.corpora.reading import read_corpus, write_manifest
 from idiovox.recording import Entry, Recording
 from idiovox.runtime.jobs import run_all
-from training import channels, disguises
+from training import channels
 from training.augmentation import Distortion, write_copy
 from training.sounds import Sounds
 
@@ -28,7 +29,7 @@ def _vocoded(samples: np.ndarray, *_: object) -> np.ndarray:
 
 
 def _g723(samples: np.ndarray, *_: object) -> np.ndarray:
-    coded = channels.through_ffmpeg(samples, "wav", "g723_1", 6300, channels.NARROW_RATE)
+    coded = channels.through_ffmpeg(samples, "wav", "g723_1", 6300, effects.NARROW_RATE)
     return channels.without_delay(coded, samples)
 
 

@@ -19,7 +19,7 @@ from idiovox.analysis import FRAME_RATE, Analysis
 from idiovox.formats.audio.reading import encode_wav, read_audio
 from idiovox.formats.corpora.reading import read_corpus
 from idiovox.frontend.copies import copied_pairs, fingerprint_speech, is_copy
-from idiovox.model.core import Model
+from idiovox.model.core import Model, shipped_model
 from idiovox.recording import SAMPLE_RATE, Entry, Recording
 from idiovox.runtime.stored import pack
 
@@ -66,7 +66,7 @@ def in_room(path: Path, samples: np.ndarray) -> np.ndarray:
 
 @cache
 def model() -> Model:
-    return Model.load()
+    return shipped_model()
 
 
 def analysed(samples: np.ndarray) -> Analysis:

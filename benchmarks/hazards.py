@@ -15,7 +15,7 @@ from idiovox.errors import InputError
 from idiovox.formats.audio.reading import encode_wav, read_audio
 from idiovox.frontend.text.phonotactics import foreign_share
 from idiovox.metrics import cllr
-from idiovox.model.core import Model
+from idiovox.model.core import shipped_model
 from idiovox.recording import SAMPLE_RATE, Recording
 from idiovox.runtime.jobs import run_all
 
@@ -55,11 +55,11 @@ def recordings_of(files: list[Path]) -> Iterator[np.ndarray]:
 
 def analysed(files: list[Path], transcript: str) -> list[Analysis]:
     jobs = [(Recording(file, transcript=transcript),) for file in files]
-    return run_all(Model.load().front_end.analyse, jobs, "Analysing")
+    return run_all(shipped_model().front_end.analyse, jobs, "Analysing")
 
 
 def languages(packages: Path, work: Path) -> None:
-    model, files = Model.load(), {}
+    model, files = shipped_model(), {}
     for voice, pattern in VOICES.items():
         found = recordings_of(sorted(packages.glob(pattern)))
         for number, samples in zip(range(RECORDINGS), found, strict=False):

@@ -13,7 +13,7 @@ from idiovox.analysis import Analysis
 from idiovox.errors import InputError
 from idiovox.formats.corpora.reading import read_corpus
 from idiovox.formats.scores.trials import read_trials
-from idiovox.model.core import Model
+from idiovox.model.core import Model, shipped_model
 from idiovox.model.fitting.training import train_model
 from idiovox.model.sides import load_sides
 from idiovox.model.speaker import Speaker
@@ -57,7 +57,7 @@ class Protocol:
             else:
                 entries = read_corpus(self.data / f"librispeech/{name}.csv")
                 recipe = load_recipe("paper" if self.variant == "paper" else "default")
-            front_end = Model.load().front_end
+            front_end = shipped_model().front_end
             if self.variant == "unheard":
                 front_end = trained_front_end(self.data, self.work, name)
             train_model(*load_sides(entries, front_end), recipe, front_end, POPULATION).save(path)

@@ -46,6 +46,7 @@ class Run(NamedTuple):
 def run(*arguments: object, cache: Path | None = None, accepted: tuple[int, ...] = (0,)) -> Run:
     environment = os.environ | ONE_THREAD | ({"IDIOVOX_CACHE": str(cache)} if cache else {})
     start, command = time.monotonic(), [sys.executable, *map(str, arguments)]
+    environment.pop("IDIOVOX_DEFAULT_MODEL", None)
     process = subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True)
     output = process.stdout.read()
     _, status, usage = os.wait4(process.pid, 0)

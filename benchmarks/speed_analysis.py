@@ -12,15 +12,15 @@ from pathlib import Path
 import numpy as np
 
 from idiovox.formats.audio.reading import read_audio
+from idiovox.model.core import shipped_model
 from idiovox.recording import SAMPLE_RATE, Passage, Recording
 
 Analyser = Callable[[Path], list[str]]
 
 
 def idiovox(mode: str, corpus: Path, first: Path) -> Analyser:
-    from idiovox.model.core import Model
 
-    model = Model.load()
+    model = shipped_model()
     # Networks, kernels and the dictionary load on first use.
     opening = (Passage(" ".join(first.with_suffix(".txt").read_text().split()[:5])),)
     clip = read_audio(first)[: 3 * SAMPLE_RATE]

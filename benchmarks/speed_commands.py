@@ -41,7 +41,7 @@ from benchmarks.protocol import fold_entries, speakers_of
 from idiovox import Model
 data, work, folder = map(Path, sys.argv[1:4])
 for condition in "clean", "mcadams":
-    speakers_of(Model.load(), entries := fold_entries(data, work, condition, "a"))
+    speakers_of(shipped_model(), entries := fold_entries(data, work, condition, "a"))
     manifest_of(folder / f"{condition}.csv", entries)
     manifest_of(folder / f"{condition}-few.csv", entries[: int(sys.argv[4])])
 """

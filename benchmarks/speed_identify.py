@@ -20,6 +20,7 @@ from idiovox.library import Library
 from idiovox.library.database import opened, transaction
 from idiovox.library.derived import Derived
 from idiovox.library.speech import Speech
+from idiovox.model.core import shipped_model
 
 TARGET_SECONDS = 5
 PLANTED = 10
@@ -27,7 +28,7 @@ EXAMPLES = Path(__file__).parent.parent / "examples"
 
 
 def fill(path: Path, count: int) -> None:
-    model, rng = idiovox.Model.load(), np.random.default_rng(0)
+    model, rng = shipped_model(), np.random.default_rng(0)
     for number in range(PLANTED):
         Library(path).enroll(f"anna {number}", EXAMPLES / "anna-1.opus")
     derived, template = Derived(model), model.speaker([idiovox.analyze(EXAMPLES / "beth-1.opus")])

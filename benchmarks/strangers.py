@@ -20,7 +20,7 @@ from benchmarks.protocol import Protocol, named_in, score, speakers_of
 from idiovox.formats.audio.reading import read_audio
 from idiovox.formats.corpora.reading import read_corpus
 from idiovox.metrics import cllr
-from idiovox.model.core import Model
+from idiovox.model.core import Model, shipped_model
 from idiovox.model.fitting.training import Fitted, calibrate_recipe, fit_and_validate
 from idiovox.model.sides import load_sides
 from idiovox.recording import SAMPLE_RATE, Entry, Recording, Trial
@@ -35,7 +35,7 @@ Models = Callable[[str, tuple[str, ...]], Model]  # by fold, and the conditions 
 @cache
 def _fitted(protocol: Protocol, fold: str) -> Fitted:
     entries = training_entries(protocol.data, protocol.work, f"train-{fold}")
-    recipe, front_end = shipped_recipe(), Model.load().front_end
+    recipe, front_end = shipped_recipe(), shipped_model().front_end
     spoken, _ = load_sides([e for e in entries if e.condition not in UNTRAINED], front_end)
     settings = {n: part.settings for n, part in recipe.systems.items() if part.needs == "audio"}
     return fit_and_validate(spoken, settings, recipe, front_end.speakers, None)
@@ -46,7 +46,7 @@ def model_without(protocol: Protocol, fold: str, left_out: tuple[str, ...]) -> M
     systems, folds, _ = _fitted(protocol, fold)
     kept = [each.take(~np.isin(each.conditions, left_out).any(axis=1)) for each in folds]
     backend, record = calibrate_recipe([kept], shipped_recipe())
-    return replace(Model.load(), systems=systems, backend=backend, validation=record)
+    return replace(shipped_model(), systems=systems, backend=backend, validation=record)
 
 
 def log10_ratios(

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import fft, signal
 
+from idiovox.augmentation.seeds import Random
 from idiovox.recording import SAMPLE_RATE
-from training.seeds import Random
 from training.writing import Distortion
 
 FRAMES = {"fs": SAMPLE_RATE, "nperseg": 512, "noverlap": 384}

@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, settings
 
 from idiovox.backend.guards import LanguageGuard
 from idiovox.cli import main
-from idiovox.model.core import Model
+from idiovox.model.core import shipped_model
 
 ROOT = Path(__file__).parent.parent
 
@@ -21,13 +21,14 @@ settings.load_profile("untimed")
 def _own_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("IDIOVOX_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.delenv("IDIOVOX_DEFAULT_MODEL", raising=False)
         yield
 
 
 @pytest.fixture(scope="session")
 def model():
     """The shipped model."""
-    return Model.load()
+    return shipped_model()
 
 
 @pytest.fixture(scope="session")

@@ -22,7 +22,7 @@ from idiovox.evidence import NoScore
 from idiovox.formats.audio.reading import read_audio
 from idiovox.formats.scores.table import read_scores
 from idiovox.inputs import as_recording, split_selection
-from idiovox.model.core import DEFAULT_MODEL
+from idiovox.model.core import SHIPPED_MODEL
 from idiovox.model.finding import Finding
 from idiovox.model.trial_side import make_side
 from idiovox.web.jobs import Job
@@ -233,7 +233,7 @@ class Commands:
             audio, _ = split_selection(path)
             for key, file in (label, audio), (f"{label}-transcript", audio.with_suffix(".txt")):
                 files[key] = FileStorage(BytesIO(file.read_bytes()), file.name)
-        job = Job(self.model, DEFAULT_MODEL, self.scratch)
+        job = Job(self.model, SHIPPED_MODEL, self.scratch)
         job.receive({}, files)
         *_, last = job.compare()
         shown = re.search(r"</b> \(log₁₀ ([+−]?[\d.]+)\)", last["report"])

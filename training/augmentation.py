@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
+from idiovox.augmentation.seeds import seeded
 from training.distortions import DISTORTIONS, SEVERE
 from training.excerpts import Excerpt, choose_excerpt, line_spans
-from training.seeds import seeded
 from training.shared_conditions import SHARED, VOCABULARIES, Devices, assign_devices
 from training.sounds import Sounds
 from training.vocabulary import Splice, common_words, draw_words

@@ -8,7 +8,7 @@ import numpy as np
 
 from idiovox.frontend.pipeline import FrontEnd
 from idiovox.frontend.speaker_network import SpeakerNetwork
-from idiovox.model.core import DEFAULT_MODEL
+from idiovox.model.core import SHIPPED_MODEL
 from idiovox.model.fitting.training import train_model
 from idiovox.model.sides import load_sides
 from idiovox.recipes import Recipe, load_recipe
@@ -47,7 +47,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="holds the corpora, rooms and noises")
     parser.add_argument("work", type=Path, help="for copies, labels and the networks; about 12 GB")
-    parser.add_argument("-o", "--output", type=Path, default=DEFAULT_MODEL)
+    parser.add_argument("-o", "--output", type=Path, default=SHIPPED_MODEL)
     options = parser.parse_args()
     front_end = trained_front_end(options.data, options.work)
     pools = load_sides(training_entries(options.data, options.work), front_end)

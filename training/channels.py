@@ -1,4 +1,4 @@
-"""Random rooms, microphones, noises, telephone lines and codecs. All of them keep the timing."""
+"""Random rooms and lines that need measured sounds, SoX or codecs. All of them keep the timing."""
 
 import io
 import subprocess
@@ -9,38 +9,22 @@ import numpy as np
 import soxr
 from scipy import signal
 
+from idiovox.augmentation.effects import (
+    NARROW_RATE,
+    background,
+    convolve,
+    equalise,
+    gain,
+    mix,
+    normalised,
+    overdrive,
+    reverberate,
+)
+from idiovox.augmentation.seeds import Random
 from idiovox.recording import SAMPLE_RATE
-from training.seeds import Random
 from training.sounds import Sounds
 
-NARROW_RATE = 8000
 DIRECT_PATH = 40  # samples
-
-
-def gain(decibels: float | np.ndarray) -> np.ndarray:
-    return 10 ** (np.asarray(decibels) / 20)
-
-
-def convolve(samples: np.ndarray, response: np.ndarray, delay: int = 0) -> np.ndarray:
-    return signal.oaconvolve(samples, response.astype(np.float32))[delay : delay + len(samples)]
-
-
-def reverberate(
-    samples: np.ndarray, rng: Random, max_decay: float, min_direct: float
-) -> np.ndarray:
-    """A direct path, early reflections, and a tail whose high frequencies die first."""
-    decay = rng.uniform(0.08, max_decay)
-    time = np.arange(int(decay * SAMPLE_RATE)) / SAMPLE_RATE
-    noise = rng.standard_normal(len(time))
-    low = signal.lfilter(*signal.butter(1, 1500, fs=SAMPLE_RATE), noise)
-    tail = low * gain(-60 * time / decay) + (noise - low) * gain(
-        -rng.uniform(60, 110) * time / decay
-    )
-    tail[rng.integers(30, 500, 6)] += rng.normal(0, 5, 6)
-    tail[:20] = 0
-    tail *= gain(-rng.uniform(min_direct, 20)) / np.linalg.norm(tail)
-    tail[0] = 1
-    return convolve(samples, tail)
 
 
 def measured_room(
@@ -50,46 +34,6 @@ def measured_room(
     response = sounds.any_room(rng, max_decay)
     response[DIRECT_PATH:] *= gain(-rng.uniform(0, max_closer))
     return convolve(samples, response)
-
-
-def equalise(
-    samples: np.ndarray, rng: Random, low: float, high: float, ripple: float
-) -> np.ndarray:
-    """Pass the band from `low` to `high` Hz through a random response of about `ripple` dB."""
-    hertz = np.linspace(0, SAMPLE_RATE / 2, 513)
-    knots = np.geomspace(low, high, rng.integers(3, 14))
-    shape = gain(np.interp(hertz, knots, rng.normal(0, ripple, len(knots))))
-    edges = (low / (hertz + 1)) ** rng.integers(4, 16) + (hertz / high) ** rng.integers(16, 60)
-    return convolve(
-        samples, signal.firwin2(513, hertz, shape / np.sqrt(1 + edges), fs=SAMPLE_RATE), 256
-    )
-
-
-def background(rng: Random, sounds: Sounds) -> np.ndarray:
-    """Coloured noise, mains hum or a crowd, steady or swelling."""
-    loop = 20 * SAMPLE_RATE  # whatever the speech lasts, so that one seed gives one channel
-    noise = signal.lfilter([1], [1, -rng.uniform(-0.3, 0.98)], rng.standard_normal(loop))
-    kind = rng.random()
-    if kind < 0.2:
-        phase = 2 * np.pi * rng.choice([50, 60, 100, 120]) * np.arange(loop) / SAMPLE_RATE
-        noise = noise / noise.std() + sum(rng.random() * np.sin(k * phase) for k in range(1, 8))
-    elif kind < 0.45:
-        noise = sum(np.resize(talker, loop) for talker in sounds.any_voices(rng, 10))
-    if rng.random() < 0.3:
-        knots = np.arange(0, loop + SAMPLE_RATE, SAMPLE_RATE)
-        noise = noise * gain(np.interp(np.arange(loop), knots, rng.normal(0, 4, len(knots))))
-    return noise
-
-
-def mix(samples: np.ndarray, loop: np.ndarray, snr: float) -> np.ndarray:
-    """Play a loop `snr` dB below the speech, from a point that differs between recordings."""
-    noise = np.resize(np.roll(loop.astype(np.float32), len(samples)), len(samples))
-    return samples + noise * np.float32(gain(-snr) * samples.std() / loop.std())
-
-
-def overdrive(samples: np.ndarray, rng: Random) -> np.ndarray:
-    driven = samples * np.float32(rng.uniform(0.05, 0.45) / samples.std())
-    return np.tanh(driven) if rng.random() < 0.6 else np.clip(driven, -1, 1)
 
 
 def _raw(rate: int) -> list[str]:
@@ -136,10 +80,6 @@ def through_ffmpeg(
     return soxr.resample(decoded, frames[0].sample_rate, SAMPLE_RATE)
 
 
-def normalised(samples: np.ndarray) -> np.ndarray:
-    return (0.9 * samples / np.abs(samples).max()).astype(np.float32)
-
-
 def without_delay(coded: np.ndarray, original: np.ndarray) -> np.ndarray:
     """Undo a codec's delay, found from the envelopes, since a vocoder doesn't keep the waveform."""
     count = min(len(coded), len(original), 20 * SAMPLE_RATE)
@@ -156,7 +96,7 @@ def telephone(samples: np.ndarray, rng: Random, sounds: Sounds) -> np.ndarray:
             samples = measured_room(samples, rng, sounds, max_decay=0.7, max_closer=20)
         else:
             samples = reverberate(samples, rng, 0.55, 4)
-    noise = sounds.any_noise(rng) if is_real else background(rng, sounds)
+    noise = sounds.any_noise(rng) if is_real else background(rng, sounds.any_voices)
     samples = mix(samples, noise, rng.uniform(5, 30))
     samples = equalise(
         samples, rng, rng.uniform(100, 450), rng.uniform(2800, 3800), rng.uniform(1, 6)
@@ -178,7 +118,7 @@ def room(samples: np.ndarray, rng: Random, sounds: Sounds, mild: bool = False) -
         noise = sounds.any_noise(rng)
     else:
         samples = reverberate(samples, rng, *((0.4, 10) if mild else (0.9, -3)))
-        noise = background(rng, sounds)
+        noise = background(rng, sounds.any_voices)
     samples = mix(samples, noise, rng.uniform(18, 43) if mild else rng.uniform(6, 31))
     samples = equalise(
         samples, rng, rng.uniform(30, 250), rng.uniform(4500, 9000), rng.uniform(1, 5)

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from training import channels, disguises
-from training.seeds import Random
+from idiovox.augmentation import disguises
+from idiovox.augmentation.seeds import Random
+from training import channels
 from training.sounds import Sounds
 from training.writing import Distortion
 

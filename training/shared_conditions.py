@@ -10,9 +10,10 @@ from functools import partial
 import numpy as np
 import soxr
 
+from idiovox.augmentation import disguises, effects, synthesis
+from idiovox.augmentation.seeds import Random, seeded
 from idiovox.recording import SAMPLE_RATE
-from training import channels, disguises, distortions, synthesis
-from training.seeds import Random, seeded
+from training import channels, distortions
 from training.sounds import Sounds
 from training.unseen_channels import EFFECTS
 from training.writing import Distortion, Row, unchanged
@@ -29,11 +30,11 @@ def speed(factor: float) -> Distortion:
 
 
 def in_room(name: str) -> Distortion:
-    return lambda samples, _, sounds: channels.convolve(samples, sounds.room(name))
+    return lambda samples, _, sounds: effects.convolve(samples, sounds.room(name))
 
 
 def behind(make_loop: Callable[..., np.ndarray], snr: float, **settings: float) -> Distortion:
-    return lambda samples, rng, _: channels.mix(samples, make_loop(rng, **settings), snr)
+    return lambda samples, rng, _: effects.mix(samples, make_loop(rng, **settings), snr)
 
 
 def _shifted(semitones: float) -> Distortion:
@@ -41,17 +42,17 @@ def _shifted(semitones: float) -> Distortion:
 
 
 def _machine(name: str, snr: float) -> Distortion:
-    return lambda samples, _, sounds: channels.mix(samples, sounds.noise(name), snr)
+    return lambda samples, _, sounds: effects.mix(samples, sounds.noise(name), snr)
 
 
 def _talk(
     samples: np.ndarray, rng: Random, sounds: Sounds, talkers: int, snr: float, loudspeaker: bool
 ) -> np.ndarray:
     """People talking across the room, or one announcement over and over."""
-    talk = channels.reverberate(np.concatenate(sounds.any_voices(rng, talkers)), rng, 0.9, 0)
+    talk = effects.reverberate(np.concatenate(sounds.any_voices(rng, talkers)), rng, 0.9, 0)
     if loudspeaker:
-        talk = channels.overdrive(channels.equalise(talk, rng, 350, 3500, 5), rng)
-    return channels.mix(samples, talk, snr)
+        talk = effects.overdrive(effects.equalise(talk, rng, 350, 3500, 5), rng)
+    return effects.mix(samples, talk, snr)
 
 
 def _imitated(distortion: Distortion) -> Distortion:

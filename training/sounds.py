@@ -9,9 +9,9 @@ from typing import Self, TypeVar
 
 import numpy as np
 
+from idiovox.augmentation.seeds import Random
 from idiovox.formats.audio.reading import read_audio
 from idiovox.recording import SAMPLE_RATE
-from training.seeds import Random
 
 T = TypeVar("T")
 CLIPS_IN_A_NOISE = 4

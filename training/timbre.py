@@ -17,7 +17,7 @@ from idiovox.frontend.alignment.contexts import PAUSE, triphones
 from idiovox.frontend.diarisation import timbre
 from idiovox.frontend.pipeline import FrontEnd
 from idiovox.inputs import as_transcript
-from idiovox.model.core import Model
+from idiovox.model.core import shipped_model
 from idiovox.recording import Recording
 from idiovox.runtime.arrays import encode_arrays
 from training.augmentation import Row, make_copies, read_rows
@@ -96,4 +96,4 @@ def write_tables(front_end: FrontEnd, data: Path, copies: Sequence[Row]) -> None
 
 if __name__ == "__main__":
     data, folder = map(Path, sys.argv[1:])
-    write_tables(Model.load().front_end, data, make_copies(data, folder))
+    write_tables(shipped_model().front_end, data, make_copies(data, folder))

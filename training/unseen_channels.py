@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 from scipy import signal
 
+from idiovox.augmentation.disguises import refilter
 from idiovox.recording import SAMPLE_RATE
 from training import channels
-from training.disguises import refilter
 
 
 def _effect(*arguments: str) -> Callable[[np.ndarray], np.ndarray]:

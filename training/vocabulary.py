@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from idiovox.augmentation.seeds import Random, seeded
 from idiovox.recording import SAMPLE_RATE
-from training.seeds import Random, seeded
 
 COMMON_WORDS = 60
 MIN_WORD_SECONDS = 0.07  # less is a trace of a vowel, which nobody would hear as the word

@@ -4,7 +4,8 @@ import csv
 from collections.abc import Sequence
 from pathlib import Path
 
-from idiovox import Model, Recording
+from idiovox import Recording
+from idiovox.model.core import shipped_model
 
 
 def word_times_path(source: Path, folder: Path) -> Path:
@@ -17,7 +18,7 @@ def write_word_times(sources: Sequence[Path], folder: Path) -> None:
     if not missing:
         return
     folder.mkdir(parents=True, exist_ok=True)
-    front_end = Model.load().front_end
+    front_end = shipped_model().front_end
     for source in missing:
         analysis = front_end.analyse(Recording(source))
         starts, ends = analysis.seconds(analysis.word_bounds).T

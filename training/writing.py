@@ -10,12 +10,12 @@ from typing import Protocol
 import numpy as np
 import soundfile
 
+from idiovox.augmentation.effects import normalised
+from idiovox.augmentation.seeds import Random, seeded
 from idiovox.formats.audio.reading import read_audio
 from idiovox.recording import SAMPLE_RATE
 from idiovox.runtime.jobs import run_all
-from training.channels import normalised
 from training.excerpts import Excerpt
-from training.seeds import Random, seeded
 from training.sounds import Sounds
 
 Row = dict[str, str]

@@ -54,7 +54,7 @@ def annotate(
     folder
         Where to write. It is made if need be, and only their owner can read the files.
     model
-        A model or its file; by default, the shipped one. Only its front end is used.
+        A model or its file; None is the default model. Only its front end is used.
     transcript
         A file, `"recognise"` or `"none"`; by default, the one beside the audio, or else
         recognition.

@@ -15,7 +15,7 @@ from idiovox.inputs import (
     as_recording,
     require_html,
 )
-from idiovox.model.core import DEFAULT_MODEL, Model
+from idiovox.model.core import Model, default_model_file
 from idiovox.model.finding import Finding
 from idiovox.model.trial_side import make_side, numbered, on_workers
 from idiovox.report.tippett import condition_rows
@@ -44,7 +44,7 @@ def compare_case(
         questioned: The same, but each gets an answer of its own.
         pool: Take the questioned ones to hold one speaker too, and give one answer.
         vouch: Take a pool for one speaker's even if its recordings disagree.
-        model: A `Model` or its file; by default, the shipped one.
+        model: A `Model` or its file; None is the default model.
         transcript: "recognise" or "none", in place of every recording's own transcript.
         report: An HTML file to write.
         report_audio: Whether the report holds clips.
@@ -85,7 +85,7 @@ def compare_case(
 
         page = render_report(
             findings,
-            model_file=None if isinstance(model, Model) else Path(model or DEFAULT_MODEL),
+            model_file=None if isinstance(model, Model) else Path(model or default_model_file()),
             conditions=conditions,
             audio=report_audio,
             quotes=report_quotes,

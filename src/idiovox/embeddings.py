@@ -15,7 +15,7 @@ from idiovox.frontend.embedders import Embedder, NetworkEmbedder, TableEmbedder,
 from idiovox.frontend.source import fingerprint
 from idiovox.frontend.speaker_network import SpeakerNetwork
 from idiovox.inputs import ModelLike, PathLike, as_entries, as_model
-from idiovox.model.core import Model
+from idiovox.model.core import Model, shipped_model
 from idiovox.recipes import Recipe
 from idiovox.recording import Entry, Recording, Selection
 from idiovox.systems.embedding import NetworkSettings, SpeakerNetworkSettings, TableSettings
@@ -30,14 +30,15 @@ def embedders_for(recipe: Recipe, folder: Path, entries: Sequence[Entry]) -> tup
             found[own.name] = _supplied(TableEmbedder(own.name), path, entries)
         else:
             file = own.file if own.hub else str(path.absolute())
-            found[own.name] = NetworkEmbedder.of(own.name, file, own.hub, own.convention)
+            given = None if own.convention == "auto" else own.convention
+            found[own.name] = NetworkEmbedder.of(own.name, file, own.hub, given)
     if any(
         isinstance(p.settings.representation, SpeakerNetworkSettings)
         for p in recipe.systems.values()
     ):
         found |= {
             each.name: each
-            for each in Model.load().front_end.embedders
+            for each in shipped_model().front_end.embedders
             if isinstance(each, SpeakerNetwork)
         }
     return tuple(found.values())

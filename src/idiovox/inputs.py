@@ -24,7 +24,7 @@ _WITH_SELECTION = re.compile(r"(.+?)@([a-z]+=.*)", re.IGNORECASE)
 
 
 def as_model(model: ModelLike) -> Model:
-    """A model as it is, or from its file. None is the shipped one."""
+    """A model as it is, or from its file. None is `IDIOVOX_DEFAULT_MODEL`, or the shipped one."""
     return model if isinstance(model, Model) else Model.load(model)
 
 

@@ -13,7 +13,7 @@ from browsing import chromium, overflows, set_width
 import idiovox
 from idiovox.evidence import spell_ratio
 from idiovox.formats.audio.reading import read_audio
-from idiovox.model.core import DEFAULT_MODEL
+from idiovox.model.core import SHIPPED_MODEL
 
 NAME = "anna &amp; {{1+1}}" if os.name == "nt" else "<img src=x onerror=alert(1)> &amp; {{1+1}}"
 
@@ -40,7 +40,7 @@ def test_it_holds_the_result_and_what_is_needed_to_repeat_it(case):
     assert evidence.verdict in page.lower()
     assert evidence.reasons[0].habit in page
     assert "time=2-" in page
-    for file in (*files, files[0].with_suffix(".txt"), DEFAULT_MODEL):
+    for file in (*files, files[0].with_suffix(".txt"), SHIPPED_MODEL):
         assert hashlib.sha256(file.read_bytes()).hexdigest() in page
     assert not re.search(r"https?:|<script|\bnan\b", without_audio(page))
     assert os.name == "nt" or report.stat().st_mode & 0o777 == 0o600

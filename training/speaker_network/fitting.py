@@ -7,9 +7,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from idiovox.augmentation.seeds import Random
 from idiovox.frontend.acoustic.spectrum import BANDS, FLOOR
 from idiovox.runtime.progress import with_progress
-from training.seeds import Random
 from training.speaker_network.muon import Muon
 from training.speaker_network.network import DIMENSIONS, Network, export
 from training.speaker_network.spectra import Spectra, make_spectra

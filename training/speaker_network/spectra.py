@@ -13,13 +13,14 @@ import numpy as np
 import soxr
 from scipy import ndimage, signal
 
+from idiovox.augmentation import effects
+from idiovox.augmentation.effects import gain
+from idiovox.augmentation.seeds import Random
 from idiovox.formats.audio.reading import read_audio
 from idiovox.frontend.acoustic.spectrum import levelled, spectrum_and_energy
 from idiovox.recording import SAMPLE_RATE
 from idiovox.runtime.progress import with_progress
 from training import channels
-from training.channels import gain
-from training.seeds import Random
 from training.sounds import Sounds
 from training.writing import read_rows
 
@@ -79,7 +80,7 @@ class Surroundings:
         if rng.random() < 0.6:
             tail = room[peak + 40 :]
             tail *= gain(-rng.uniform(0, 12) - np.linspace(0, rng.uniform(0, 50), len(tail)))
-        return channels.convolve(samples, room, peak)
+        return effects.convolve(samples, room, peak)
 
     def noise(self, length: int, rng: Random) -> np.ndarray:
         """A real noise, a crowd or a coloured hiss, at an RMS of about 1."""
@@ -106,9 +107,9 @@ class Surroundings:
         telephone = rng.random() < 0.2
         band = ((100, 400), (3000, 3800)) if telephone else ((30, 200), (5000, 10000))
         low, high = (rng.uniform(*limits) for limits in band)
-        samples = channels.equalise(samples, rng, low, high, rng.uniform(1, 6))
+        samples = effects.equalise(samples, rng, low, high, rng.uniform(1, 6))
         if rng.random() < 0.2:
-            samples = channels.overdrive(samples, rng)
+            samples = effects.overdrive(samples, rng)
         # These codecs delay the speech by less than a frame, so the speech frames stay valid.
         if telephone and rng.random() < 0.6:
             coded = channels.through_sox(samples, "-t", str(rng.choice(["ul", "gsm", "gsm"])))

@@ -35,7 +35,7 @@ def adapt(
         unlabelled recording counts as a speaker. Calibrating needs 12 labelled speakers with two
         sessions or more. Of a large corpus, 1,600 recordings are used.
     model
-        A `Model`, a model's path, or None for the shipped one.
+        A `Model`, a model's path, or None for the default model.
     population
         Who the speakers are. It is quoted with every result; by default, a count and the corpus.
     transcript

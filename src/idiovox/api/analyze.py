@@ -22,7 +22,7 @@ def analyze(
 
     Args:
         recording: A path, `(samples, rate)`, an array or a `Recording`, as for `compare`.
-        model: A `Model` or its file; by default, the shipped one.
+        model: A `Model` or its file; None is the default model.
         transcript: A file, "recognise" or "none". By default, the file beside the audio, or else
             recognition.
         select: The part that holds the speaker, such as "channel=2" or "time=12-40".

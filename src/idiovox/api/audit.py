@@ -54,7 +54,7 @@ def audit(
     report
         An HTML file to write.
     model
-        A `Model`, a model's path, or None for the shipped one.
+        A `Model`, a model's path, or None for the default model.
     transcript
         `"recognise"` or `"none"`. By default, each recording's own, or else recognition.
     jobs

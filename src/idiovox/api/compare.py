@@ -34,7 +34,7 @@ def compare(
         a: The path of audio or of a transcript alone, which as text may end in `@SELECTION`;
             `(samples, rate)`; an array, with `sample_rate`; or a `Recording`.
         b: The same, to compare with it.
-        model: A `Model` or its file; by default, the shipped one.
+        model: A `Model` or its file; None is the default model.
         transcript: "recognise" or "none", for both. By default each takes the transcript beside
             its audio, or else is recognised.
         transcript_a: A file, "recognise" or "none", for `a` alone.

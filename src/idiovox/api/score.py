@@ -40,7 +40,7 @@ def score(
         corpus: A manifest, a Kaldi data directory or a folder, whose recordings the trials name.
         test_corpus: Where the tests are, if not in `corpus`.
         trials: The trial list's file. A side that names a speaker or a session is pooled.
-        model: A `Model` or its file; by default, the shipped one.
+        model: A `Model` or its file; None is the default model.
         enrolments: A file that lists each enrolled model's recordings.
         transcript: "recognise" or "none", in place of every recording's own transcript.
         raw: Give each system's own score, which is neither calibrated nor guarded.

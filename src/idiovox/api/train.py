@@ -11,7 +11,7 @@ from idiovox.inputs import (
     PathLike,
     as_entries,
 )
-from idiovox.model.core import Model
+from idiovox.model.core import Model, shipped_model
 from idiovox.model.fitting.training import train_model
 from idiovox.model.sides import load_sides, require_labels
 from idiovox.recipes import load_recipe
@@ -72,7 +72,9 @@ def train(
         require_labels(found := as_entries(path, transcript), path)
         entries += found
     embedders = embedders_for(chosen, Path(recipe).parent, entries)
-    front_end = replace(Model.load().front_end, recogniser=chosen.recogniser, embedders=embedders)
+    front_end = replace(
+        shipped_model().front_end, recogniser=chosen.recogniser, embedders=embedders
+    )
     pools = load_sides(entries, front_end, jobs, on_error)
     count = len({side.speaker for pool in pools for side in pool.training})
     population = population or f"{count} speakers of {', '.join(path.name for path in paths)}"

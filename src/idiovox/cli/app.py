@@ -21,7 +21,10 @@ app = typer.Typer(
 )
 
 ModelFile = Annotated[
-    Path | None, typer.Option("--model", metavar="FILE", help="A model other than the shipped one.")
+    Path | None,
+    typer.Option(
+        "--model", metavar="FILE", help="By default, IDIOVOX_DEFAULT_MODEL or the shipped one."
+    ),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Jobs = Annotated[int | None, typer.Option(min=1, help="Processes to use; by default, one a core.")]

@@ -76,7 +76,7 @@ class Library:
 
     Args:
         path: The file. By default, the one that the commands use.
-        model: A `Model` or its file; by default, the shipped one.
+        model: A `Model` or its file; None is the default model.
 
     Example:
         >>> library = Library("case.sqlite")

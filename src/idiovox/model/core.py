@@ -3,7 +3,7 @@
 import os
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +11,7 @@ import numpy as np
 from idiovox.analysis import Analysis
 from idiovox.backend.combination import Backend
 from idiovox.backend.trials import ScoredTrials
-from idiovox.errors import InputError
+from idiovox.errors import InputError, naming
 from idiovox.evidence import Evidence
 from idiovox.explain.habits import HabitPopulation
 from idiovox.formats.transcripts.reading import is_transcript
@@ -28,11 +28,13 @@ from idiovox.model.trial_side import TrialSide, distinct_names, make_side
 from idiovox.model.weighing import Weighing, with_every_answer
 from idiovox.recipes import Recipe
 from idiovox.recording import Recording
+from idiovox.runtime.checksums import checksum
 from idiovox.runtime.jobs import one_blas_thread
 from idiovox.runtime.stored import stored
 from idiovox.systems.base import System
 
-DEFAULT_MODEL = Path(__file__).with_name("default.safetensors")
+SHIPPED_MODEL = Path(__file__).with_name("default.safetensors")
+DEFAULT_MODEL_VARIABLE = "IDIOVOX_DEFAULT_MODEL"
 
 
 @stored("model")
@@ -69,7 +71,9 @@ class Model:
 
     @staticmethod
     def load(path: str | os.PathLike[str] | None = None) -> "Model":
-        """Read the model file at `path`, or by default the model that ships with idiovox.
+        """Read the model file at `path`, or else the default model.
+
+        That is the file that `IDIOVOX_DEFAULT_MODEL` names, or else the one that ships.
 
         Raises:
             InputError: The file is missing, damaged, no model, or of a newer format.
@@ -233,6 +237,26 @@ class Model:
         return Pooling(self.systems, self.backend)
 
 
+def default_model_file() -> Path:
+    """The model to use where none is named."""
+    named = os.environ.get(DEFAULT_MODEL_VARIABLE)
+    return Path(named).expanduser() if named else SHIPPED_MODEL
+
+
 @cache
+def shipped_model() -> Model:
+    """The model that ships with idiovox, whatever the user's default is."""
+    return read_model(SHIPPED_MODEL)
+
+
 def _default_model() -> Model:
-    return read_model(DEFAULT_MODEL)
+    if (path := default_model_file()) == SHIPPED_MODEL:
+        return shipped_model()
+    with naming(DEFAULT_MODEL_VARIABLE):
+        return _read_once(path, checksum(path))
+
+
+@lru_cache(maxsize=1)
+def _read_once(path: Path, digest: str) -> Model:
+    """`digest` is the file's checksum, since `adapt` may write it anew."""
+    return read_model(path)

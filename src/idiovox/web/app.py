@@ -15,7 +15,7 @@ from flask import Flask, Response, abort, request
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from idiovox.errors import IdiovoxError
-from idiovox.model.core import DEFAULT_MODEL, Model
+from idiovox.model.core import Model, default_model_file
 from idiovox.web.jobs import Event, Job
 
 LOOPBACK = "127.0.0.1"
@@ -70,7 +70,7 @@ def create_app(port: int, token: str, scratch: Path, model_file: Path | None = N
 
         def lines() -> Generator[str, None, None]:
             with _workspace(scratch) as folder:
-                job = Job(model, model_file or DEFAULT_MODEL, folder)
+                job = Job(model, model_file or default_model_file(), folder)
                 try:
                     job.receive(form, files)
                     for event in task(job):

@@ -70,7 +70,7 @@ def run_experiment(
     seconds
         Cut every recording to this much speech; at least 1.
     model
-        A `Model`, a model's path, or None for the shipped one. It supplies only the aligner.
+        A `Model`, a model's path, or None for the default model. It supplies only the aligner.
     jobs
         How many processes to use; by default, one for each core.
     on_error

@@ -5,8 +5,8 @@ from functools import cache
 import numpy as np
 from scipy import signal
 
+from idiovox.augmentation.seeds import Random
 from idiovox.recording import SAMPLE_RATE
-from training.seeds import Random
 
 MAJOR_SCALE = np.array([0, 2, 4, 5, 7, 9, 11])
 
