@@ -1,6 +1,6 @@
 import joblib
 
-from idiovox.runtime.jobs import threads
+from idiovox.runtime.threads import threads
 
 
 def test_threads_are_a_workers_share_or_else_the_cores_that_we_may_use(monkeypatch):

@@ -62,6 +62,7 @@ class FrontEnd:
     def hear(self, recording: Recording) -> Diarisation:
         """The analysis of audio, before it is narrowed to one voice or to the selected times."""
         source = Source(recording)
+        source.measure()
         spans = recording.selection.spans
         tracks = source.tracks
         if spans and spans[0][0] * FRAME_RATE >= len(source.segmentation):

@@ -1,6 +1,7 @@
 """One channel of a recording, and what is measured on it before any words are known."""
 
 import hashlib
+import threading
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
@@ -16,6 +17,7 @@ from idiovox.frontend.acoustic.spectrum import HOP, WINDOW, levelled, spectrum_a
 from idiovox.frontend.acoustic.speech import NETWORK_SHA256, segmentation_labels
 from idiovox.recording import Recording
 from idiovox.runtime.arrays import Arrays, array_text, text_array
+from idiovox.runtime.batches import run_few
 from idiovox.runtime.cache import RecordingCache, cache_folder
 from idiovox.runtime.files import reading
 
@@ -51,6 +53,10 @@ class Source:
 
     recording: Recording
     _faults: set[str] = field(default_factory=set, init=False)  # of the file, met while decoding
+    # In Python 3.11 a cached_property has one lock for all instances, so threads would take turns.
+    _stages: dict[str, Arrays] = field(default_factory=dict, init=False)
+    _samples: np.ndarray | None = field(default=None, init=False)
+    _decoding: threading.Lock = field(default_factory=threading.Lock, init=False)
 
     @cached_property
     def cache(self) -> RecordingCache:
@@ -61,8 +67,14 @@ class Source:
         """What a later stage depends on, through the stages here."""
         return (VERSIONS, self.recording.selection.channel)
 
-    @cached_property
+    @property
     def samples(self) -> np.ndarray:
+        with self._decoding:
+            if self._samples is None:
+                self._samples = self._decode()
+            return self._samples
+
+    def _decode(self) -> np.ndarray:
         """Only one channel is ever held, so the file is read again if the first wasn't the one."""
         chosen = self.recording.selection.channel
         samples, power = self._read((chosen or 1) - 1)
@@ -73,28 +85,31 @@ class Source:
                 samples, _ = self._read(self._spoken_channel(candidates))
         return samples
 
-    def release_samples(self) -> None:
-        """Both stages here run first, as either would decode the audio again, and hold it."""
-        _ = self.tracks, self.segmentation
-        self.__dict__.pop("samples", None)
+    def measure(self) -> None:
+        """Run both stages here, side by side."""
+        run_few(getattr, [(self, "tracks"), (self, "segmentation")])
 
-    @cached_property
+    def release_samples(self) -> None:
+        """Call it after `measure`, or a stage would decode the audio again, and hold it."""
+        self._samples = None
+
+    @property
     def segmentation(self) -> np.ndarray:
         return self._stage(
             "segmentation", lambda: {"segmentation": segmentation_labels(self.samples)}
         )["segmentation"]
 
-    @cached_property
+    @property
     def tracks(self) -> Arrays:
         """`spectrum`, `energy` and `pitch`, and a faulty file's `faults`."""
 
-        def measure() -> Arrays:
+        def compute() -> Arrays:
             spectrum, energy = spectrum_and_energy(self.samples)
             pitch = track_pitch(self.samples, len(energy))
             faults = {"faults": text_array("\n".join(sorted(self._faults)))} if self._faults else {}
             return {"spectrum": spectrum, "energy": energy, "pitch": pitch} | faults
 
-        return self._stage("tracks", measure)
+        return self._stage("tracks", compute)
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -102,7 +117,10 @@ class Source:
         return tuple(array_text(self.tracks.get("faults", text_array(""))).splitlines())
 
     def _stage(self, name: str, compute: Callable[[], Arrays]) -> Arrays:
-        return self.cache.get(name, (VERSIONS[name], self.recording.selection.channel), compute)
+        if name not in self._stages:
+            inputs = VERSIONS[name], self.recording.selection.channel
+            self._stages[name] = self.cache.get(name, inputs, compute)
+        return self._stages[name]
 
     def _blocks(self) -> Iterable[np.ndarray]:
         recording = self.recording

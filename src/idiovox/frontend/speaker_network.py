@@ -11,6 +11,7 @@ from idiovox.frontend.source import Source
 from idiovox.frontend.windows import with_window_embeddings
 from idiovox.runtime.sessions import session
 from idiovox.runtime.stored import stored
+from idiovox.runtime.threads import in_threads
 
 VERSION = 1
 NAME = "speaker network"
@@ -32,9 +33,12 @@ class SpeakerNetwork:
 
     def add(self, analysis: Analysis, source: Source) -> Analysis:
         def embed(windows: list[np.ndarray]) -> list[np.ndarray]:
-            network, spectrum = session(self.network.tobytes()), source.tracks["spectrum"]
+            network = session(self.network.tobytes(), one_thread=True)
+            spectrum = source.tracks["spectrum"]
             level = spectrum[np.concatenate(windows)].mean(axis=0, dtype=np.float32)
-            return [network.run(None, {"spectrum": spectrum[at] - level})[0] for at in windows]
+            return in_threads(
+                lambda at: network.run(None, {"spectrum": spectrum[at] - level})[0], windows
+            )
 
         key = VERSION, self._digest
         return with_window_embeddings(analysis, source, self.name, WINDOW_FRAMES, key, embed)

@@ -29,8 +29,8 @@ from idiovox.model.weighing import Weighing, with_every_answer
 from idiovox.recipes import Recipe
 from idiovox.recording import Recording
 from idiovox.runtime.checksums import checksum
-from idiovox.runtime.jobs import one_blas_thread
 from idiovox.runtime.stored import stored
+from idiovox.runtime.threads import one_blas_thread
 from idiovox.systems.base import System
 
 SHIPPED_MODEL = Path(__file__).with_name("default.safetensors")

@@ -11,7 +11,7 @@ from idiovox.model.pooling import disagreement
 from idiovox.model.repeats import overlap_warnings, source_of, without_overlaps
 from idiovox.model.speaker import Repeat, Speaker
 from idiovox.recording import Recording
-from idiovox.runtime.batches import run_batch
+from idiovox.runtime.batches import run_batch, run_few
 
 if TYPE_CHECKING:
     from idiovox.model.core import Model
@@ -131,9 +131,14 @@ def make_side(
 def on_workers(
     function: Callable[..., T], arguments: Sequence[tuple[object, ...]], jobs: int | None
 ) -> list[T]:
-    """Each call's result, from workers if there are enough calls. Bad input raises."""
-    if jobs == 1 or len(arguments) < MIN_FOR_WORKERS:
+    """Each call's result, from workers if there are enough calls, or else threads.
+
+    Bad input raises.
+    """
+    if jobs == 1 or len(arguments) == 1:
         return [function(*each) for each in arguments]
+    if len(arguments) < MIN_FOR_WORKERS:
+        return run_few(function, arguments)
     results = run_batch(function, arguments, "Analysing", jobs, on_error=None)
     return [each for each in results if each is not None]
 

@@ -9,8 +9,9 @@ from typing import TypeVar
 from idiovox.cluster import current_cluster
 from idiovox.errors import InputError, memory_errors
 from idiovox.recording import Recording
-from idiovox.runtime.cache import NotCachedError, cached_only
-from idiovox.runtime.jobs import one_blas_thread, run_all
+from idiovox.runtime.cache import NotCachedError, cached_only, require_computing_allowed
+from idiovox.runtime.jobs import run_all
+from idiovox.runtime.threads import in_threads, one_blas_thread
 
 T = TypeVar("T")
 OnError = Callable[[InputError], None] | None
@@ -38,6 +39,18 @@ def run_batch(
             raise error
         on_error(error)
     return [None if isinstance(result, InputError) else result for result in results]
+
+
+def run_few(function: Callable[..., T], arguments: Sequence[tuple[object, ...]]) -> list[T]:
+    """`function(*each)` in this process: in turn while the cache serves, and then side by side."""
+    results = []
+    with suppress(NotCachedError), cached_only():
+        for each in arguments:
+            results.append(function(*each))
+    if rest := arguments[len(results) :]:
+        require_computing_allowed()
+        results += in_threads(lambda each: function(*each), rest)
+    return results
 
 
 def _while_quick(function: Callable[..., T], arguments: Sequence[tuple[object, ...]]) -> list[T]:

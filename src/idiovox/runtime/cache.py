@@ -41,6 +41,11 @@ def cached_only() -> Iterator[None]:
         _MAY_COMPUTE.reset(token)
 
 
+def require_computing_allowed() -> None:
+    if not _MAY_COMPUTE.get():
+        raise NotCachedError
+
+
 def cache_folder() -> Path:
     chosen = os.environ.get("IDIOVOX_CACHE") or user_cache_path("idiovox", appauthor=False)
     return Path(chosen, "analyses")
@@ -77,8 +82,7 @@ class RecordingCache:
                 with suppress(OSError):  # the cache may be read-only
                     os.utime(self.folder)
                 return arrays
-        if not _MAY_COMPUTE.get():
-            raise NotCachedError
+        require_computing_allowed()
         limit, arrays = cache_limit(), compute()
         size, root = self._write(path, arrays), self.folder.parent
         if limit is not None:

@@ -2,48 +2,25 @@
 
 import os
 import signal
-import sys
 import threading
 import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache, lru_cache, partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 from idiovox.cluster import current_cluster
 from idiovox.errors import SetupError, memory_errors
 from idiovox.runtime.progress import with_progress
+from idiovox.runtime.threads import one_blas_thread
 
 T = TypeVar("T")
 Arguments = Sequence[tuple[Any, ...]]
 Batch = list[tuple[int, tuple[Any, ...]]]  # numbered arguments
 
 MAX_IN_A_BATCH = 32
-
-
-def threads() -> int:
-    """How many threads a library may use here. Workers get their share through OMP_NUM_THREADS."""
-    from joblib import cpu_count  # unlike os.cpu_count, it heeds affinity and a container's quota
-
-    share = os.environ.get("OMP_NUM_THREADS", "")
-    return int(share) if share.isdigit() and int(share) > 0 else cpu_count()
-
-
-@contextmanager
-def one_blas_thread() -> Iterator[None]:
-    """BLAS rounds differently with more, and results must not depend on the cores or the jobs."""
-    with _thread_pools(len(sys.modules)).limit(limits=1, user_api="blas"):
-        yield
-
-
-@lru_cache(maxsize=1)
-def _thread_pools(imported_modules: int) -> Any:
-    """Finding the libraries is slow, and only an import can bring another."""
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController()
 
 
 def run_all(

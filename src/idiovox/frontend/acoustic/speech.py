@@ -9,6 +9,7 @@ from idiovox.frontend.acoustic.spectrum import HOP
 from idiovox.recording import SAMPLE_RATE, Span
 from idiovox.runtime.downloads import HubFile, fetch
 from idiovox.runtime.sessions import session
+from idiovox.runtime.threads import in_threads
 from idiovox.spans import within
 
 NETWORK_SHA256 = "057ee564753071c0b09b5b611648b50ac188d50846bff5f01e9f7bbf1591ea25"
@@ -19,6 +20,7 @@ NETWORK = HubFile(
     NETWORK_SHA256,
 )
 WINDOW = 10 * SAMPLE_RATE
+BATCH = 4  # windows, which then share each pass over the recurrent weights
 STRIDE, RECEPTIVE_FIELD = 270, 991  # of the network's frames, in samples
 
 
@@ -27,17 +29,24 @@ def segmentation_labels(samples: np.ndarray) -> np.ndarray:
 
     Talkers are numbered afresh in each window of 10 s.
     """
-    network = session(fetch(NETWORK))
+    network = session(fetch(NETWORK), one_thread=True)
     segmentation = np.zeros(len(samples) // HOP, np.int8)
-    for start in range(0, len(segmentation) * HOP, WINDOW):
-        first = max(0, min(start, len(samples) - WINDOW))  # the last window reaches back
-        window = np.zeros((1, 1, WINDOW), np.float32)
-        window[0, 0, : len(samples)] = samples[first : first + WINDOW]
-        (logits,) = network.run(["logits"], {"input_values": window})
-        classes = np.where(logits[0, :, 0] > np.log(0.5), 0, 1 + logits[0, :, 1:].argmax(axis=1))
-        frames = np.arange(start // HOP, min(len(segmentation), (start + WINDOW) // HOP))
-        nearest = np.rint(((frames + 0.5) * HOP - first - RECEPTIVE_FIELD / 2) / STRIDE)
-        segmentation[frames] = classes[nearest.clip(0, len(classes) - 1).astype(int)]
+
+    def label(starts: Sequence[int]) -> None:
+        # The last window reaches back.
+        firsts = [max(0, min(start, len(samples) - WINDOW)) for start in starts]
+        windows = np.zeros((len(starts), 1, WINDOW), np.float32)
+        for window, first in zip(windows, firsts, strict=True):
+            window[0, : len(samples)] = samples[first : first + WINDOW]
+        (outputs,) = network.run(["logits"], {"input_values": windows})
+        for logits, start, first in zip(outputs, starts, firsts, strict=True):
+            classes = np.where(logits[:, 0] > np.log(0.5), 0, 1 + logits[:, 1:].argmax(axis=1))
+            frames = np.arange(start // HOP, min(len(segmentation), (start + WINDOW) // HOP))
+            nearest = np.rint(((frames + 0.5) * HOP - first - RECEPTIVE_FIELD / 2) / STRIDE)
+            segmentation[frames] = classes[nearest.clip(0, len(classes) - 1).astype(int)]
+
+    starts = range(0, len(segmentation) * HOP, WINDOW)
+    in_threads(label, [starts[n : n + BATCH] for n in range(0, len(starts), BATCH)])
     return segmentation
 
 

@@ -22,6 +22,7 @@ from idiovox.frontend.text.normalisation import spoken_words
 from idiovox.phones import SILENCE_STATE, STATES_PER_PHONE
 from idiovox.recording import Passage
 from idiovox.runtime.sessions import session
+from idiovox.runtime.threads import in_threads
 
 BLOCK, CONTEXT = 2000, 64  # frames; the context covers the network's reach
 TIME_SLACK = 1.0  # seconds by which a transcript's own times may be off
@@ -63,10 +64,10 @@ def align(
 
 
 def run_network(aligner: bytes, spectrum: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    network = session(aligner)
+    network = session(aligner, one_thread=True)
     likelihoods = np.empty((len(spectrum), ANY_SPEECH + 1), np.float32)
-    hidden = []
-    for start in range(0, len(spectrum), BLOCK):
+
+    def run_block(start: int) -> np.ndarray:
         first, count = max(0, start - CONTEXT), min(BLOCK, len(spectrum) - start)
         block = spectrum[first : start + BLOCK + CONTEXT]
         even = np.pad(block, ((0, len(block) % 2), (0, 0)), "edge")
@@ -74,7 +75,9 @@ def run_network(aligner: bytes, spectrum: np.ndarray) -> tuple[np.ndarray, np.nd
             out[start - first :][:count] for out in network.run(None, {"spectrum": even})
         )
         likelihoods[start : start + count, :ANY_SPEECH] = scores
-        hidden.append(layer.astype(np.float16))
+        return layer.astype(np.float16)
+
+    hidden = in_threads(run_block, range(0, len(spectrum), BLOCK))
     return likelihoods, np.concatenate(hidden)
 
 

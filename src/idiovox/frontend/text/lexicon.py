@@ -1,10 +1,11 @@
 """Pronunciations, from the CMU dictionary that pocketsphinx installs."""
 
-from functools import cache
+from bisect import bisect_left
 from importlib.metadata import distribution
 from pathlib import Path
 
 from idiovox.phones import PHONE_INDEX
+from idiovox.runtime.threads import loaded_once
 
 Pronunciation = tuple[int, ...]
 
@@ -14,12 +15,12 @@ _SUFFIXES = {"ing": "IH NG", "ly": "L IY", "ness": "N AH S", "less": "L AH S", "
 _SPOKEN_FORMS = {"mm-hmm": "M HH M", "mm": "M", "uh-huh": "AH HH AH", "uh-oh": "AH OW"}
 
 
-@cache
-def _dictionary() -> dict[str, str]:
+@loaded_once(maxsize=1)
+def _entries() -> list[str]:
+    """Lines such as `the(2) DH IY`, sorted. To split them all would take longer than to align."""
     # Found by path, since importing the package would load a recogniser that we don't use.
     file = distribution("pocketsphinx").locate_file("pocketsphinx/model/en-us/cmudict-en-us.dict")
-    lines = Path(str(file)).read_text(encoding="utf-8").splitlines()
-    return _SPOKEN_FORMS | dict(line.split(" ", 1) for line in lines)
+    return sorted(Path(str(file)).read_text(encoding="utf-8").splitlines())
 
 
 def pronunciations(word: str) -> list[Pronunciation]:
@@ -30,7 +31,14 @@ def pronunciations(word: str) -> list[Pronunciation]:
 
 def _listed(word: str) -> list[str]:
     names = [word, *(f"{word}({number})" for number in range(2, 5))]
-    return [_dictionary()[name] for name in names if name in _dictionary()]
+    return [way for name in names if (way := _look_up(name) or _SPOKEN_FORMS.get(name))]
+
+
+def _look_up(name: str) -> str | None:
+    entries = _entries()
+    place = min(bisect_left(entries, f"{name} "), len(entries) - 1)
+    found, _, phones = entries[place].partition(" ")
+    return phones if found == name else None
 
 
 def _inflected(word: str) -> list[str]:

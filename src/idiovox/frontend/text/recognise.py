@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -14,6 +13,7 @@ from idiovox.frontend.text.recognisers import is_moonshine, loading, moonshine_f
 from idiovox.recording import SAMPLE_RATE, Passage
 from idiovox.runtime.downloads import fetch, in_models_folder
 from idiovox.runtime.sessions import providers, session, session_options
+from idiovox.runtime.threads import in_threads, in_turn, loaded_once
 
 START_TOKEN, END_TOKEN = 1, 2
 MIN_SAMPLES = SAMPLE_RATE // 10  # that Moonshine takes
@@ -28,11 +28,15 @@ def recognise(
     # Moonshine's cost follows the audio's length, while Whisper always pays for 30 s.
     longest, bridged = (12, 1) if is_moonshine(recogniser) else (29, 29)
     heard = widened(speech, FRAME_RATE // 4)
-    passages = []
-    for start, end in windows(heard, energy, longest * FRAME_RATE, bridged * FRAME_RATE):
+
+    def passage(window: tuple[int, int]) -> Passage:
+        start, end = window
         audio = levelled(samples[start * HOP : end * HOP] * heard[start:end].repeat(HOP))
-        passages.append(Passage(transcribe(audio), (start / FRAME_RATE, end / FRAME_RATE)))
-    return passages
+        return Passage(transcribe(audio), (start / FRAME_RATE, end / FRAME_RATE))
+
+    found = windows(heard, energy, longest * FRAME_RATE, bridged * FRAME_RATE)
+    # Another recogniser may be too large to run several times at once, and has threads of its own.
+    return in_threads(passage, found) if is_moonshine(recogniser) else in_turn(passage, found)
 
 
 def windows(
@@ -57,10 +61,10 @@ def windows(
     return found
 
 
-@cache
+@loaded_once(maxsize=2)
 def _moonshine(repository: str) -> Callable[[np.ndarray], str]:
     encoder_file, decoder_file, tokens_file = map(fetch, moonshine_files(repository))
-    encoder, decoder = session(encoder_file), session(decoder_file)
+    encoder, decoder = (session(each, one_thread=True) for each in (encoder_file, decoder_file))
     vocabulary = json.loads(tokens_file.read_text(encoding="utf-8"))["model"]["vocab"]
     pieces = {number: piece for piece, number in vocabulary.items() if not piece.startswith("<")}
     remembered = [each for each in decoder.get_inputs() if each.name.startswith("past_key_values")]
@@ -92,7 +96,7 @@ def _moonshine(repository: str) -> Callable[[np.ndarray], str]:
     return transcribe
 
 
-@cache
+@loaded_once(maxsize=2)
 def _onnx_asr(name: str) -> Callable[[np.ndarray], str]:
     from onnx_asr.loader import Manager
 
