@@ -2,17 +2,18 @@
 
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
 
 from idiovox.analysis import Analysis
-from idiovox.backend.quality import quality_measures
+from idiovox.backend.quality import QualityMeasures, quality_measures
 from idiovox.backend.trials import ScoredTrials
 from idiovox.evidence import MIN_SPEECH_SECONDS, NoScore
 from idiovox.frontend.copies import Fingerprint
 from idiovox.model.scoring import score_pairs
+from idiovox.model.shared_text import share_in_common, share_in_passages
 from idiovox.runtime.stored import stored
 from idiovox.systems.base import Profile, System
 from idiovox.systems.words import word_grams
@@ -20,6 +21,7 @@ from idiovox.systems.words import word_grams
 PHRASE_WORDS = 4  # two texts that share many phrases this long are the same text
 # The phone loop errs so often that two readings of one text share only about a tenth of such runs.
 RUN_PHONES, SURVIVING_RUNS = 8, 0.1
+STOCK_SHARE = 0.03  # of any text, in phrases that any other may have
 
 
 def has_enough(analyses: Sequence[Analysis]) -> bool:
@@ -53,6 +55,12 @@ class Speaker:
     odd: tuple[int, ...] = ()  # pooled recordings that disagree with most of the others
     parts: tuple["Speaker", ...] = ()  # a pool's sessions or runs of them, if there are several
     part_sizes: tuple[int, ...] = ()  # the recordings in each
+    phones: np.ndarray = field(default_factory=lambda: np.zeros(0, np.uint8))  # all, in order
+
+    @property
+    def has_audio(self) -> bool:
+        """Whether there is speech to hear, and not only words."""
+        return not np.isnan(QualityMeasures(*self.quality).log_seconds)
 
     @classmethod
     def of(cls, analyses: Sequence[Analysis], systems: Mapping[str, System]) -> Self:
@@ -71,6 +79,7 @@ class Speaker:
                 p[n : n + RUN_PHONES] for p in phones for n in range(len(p) - RUN_PHONES + 1)
             ),
             "" if enough else NoScore.LITTLE_SPEECH.value,
+            phones=np.frombuffer(b"".join(phones), np.uint8),
         )
 
 
@@ -91,17 +100,14 @@ def score_speakers(
 
 
 def _shared_text(speakers: Sequence[Speaker], pairs: np.ndarray) -> np.ndarray:
-    """By words where both sides have them, and else by phones. Stock phrases recur in any text."""
-    shared = _overlap([speaker.phrases for speaker in speakers], pairs) - 0.03
-    wordless = np.array([not len(speaker.phrases) for speaker in speakers])[pairs].any(axis=1)
+    """By phrases where both sides have words, and else by runs of phones, which miss much.
+
+    Passages show one text whatever has words, but not the same few words in another order.
+    """
+    shared = share_in_common([each.phrases for each in speakers], pairs) - STOCK_SHARE
+    wordless = np.array([not len(each.phrases) for each in speakers])[pairs].any(axis=1)
     if wordless.any():
-        by_phones = _overlap([speaker.runs for speaker in speakers], pairs[wordless], spared=3)
-        shared[wordless] = (by_phones - 0.01) / SURVIVING_RUNS
-    return shared.clip(0, 1)
-
-
-def _overlap(checksums: Sequence[np.ndarray], pairs: np.ndarray, spared: int = 0) -> np.ndarray:
-    """The share of each pair's smaller set that the other has too, less `spared` members."""
-    sets = [set(each.tolist()) for each in checksums]
-    shared = np.array([len(sets[first] & sets[second]) for first, second in pairs.tolist()])
-    return (shared - spared) / np.array([len(each) for each in sets])[pairs].min(axis=1).clip(1)
+        in_runs = share_in_common([each.runs for each in speakers], pairs[wordless], spared=3)
+        shared[wordless] = (in_runs - 0.01) / SURVIVING_RUNS
+    in_passages = share_in_passages([each.phones for each in speakers], pairs)
+    return np.maximum(shared, in_passages - STOCK_SHARE).clip(0, 1)
