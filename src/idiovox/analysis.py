@@ -14,7 +14,7 @@ from idiovox.spans import span_numbers, within
 FRAME_RATE = 100
 """Frames a second. Frame t covers the time from t / 100 to (t + 1) / 100."""
 
-TranscriptSource = Literal["given", "recognised", "none"]
+TranscriptSource = Literal["given", "recognised", "skipped", "none"]
 
 
 def share_in_words(durations: np.ndarray, phone_words: np.ndarray) -> float:
@@ -64,7 +64,8 @@ class Analysis:
     spectrum : (frames, 64) float16
         The natural log of the power in mel bands.
     transcript
-        Where the words came from: `"given"`, `"recognised"` or `"none"`.
+        Where the words came from: `"given"`, `"recognised"` or `"none"`. It is `"skipped"` where
+        a comparison had no need to recognise them.
     first_frame
         The frame of the recording at which frame 0 of these arrays lies.
     warnings

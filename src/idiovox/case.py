@@ -17,7 +17,7 @@ from idiovox.inputs import (
 )
 from idiovox.model.core import Model, default_model_file
 from idiovox.model.finding import Finding
-from idiovox.model.trial_side import make_side, numbered, on_workers
+from idiovox.model.trial_side import make_trials
 from idiovox.report.tippett import condition_rows
 from idiovox.runtime.files import write_text
 
@@ -73,13 +73,9 @@ def compare_case(
     for recording in (*references, *tests):
         fingerprint(recording)
 
-    reference = make_side(loaded, references, "A", vouch=vouch, jobs=jobs)
-    if pool:
-        others = [make_side(loaded, tests, "B", vouch=vouch, jobs=jobs)]
-    else:
-        work = [(loaded, [each], numbered("B", n, len(tests))) for n, each in enumerate(tests)]
-        others = on_workers(make_side, work, jobs)
-    findings = [Finding(loaded, reference, other) for other in others]
+    sides = [tests] if pool else [[each] for each in tests]
+    trials = make_trials(loaded, references, sides, vouch=vouch, jobs=jobs)
+    findings = [Finding(loaded, *each) for each in trials]
     if report:
         from idiovox.report.page import render_report
 

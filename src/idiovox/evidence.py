@@ -83,7 +83,8 @@ class RecordingSummary:
         path: As it was given, or None for an array.
         speech_seconds: The time in phones, so without pauses. 0 for a transcript alone.
         words: How many words were aligned.
-        transcript: Where they came from: "given", "recognised" or "none".
+        transcript: Where they came from: "given", "recognised" or "none". It is "skipped" for
+            speech so long and clear that it wasn't recognised.
         selection: As it was written. A library keeps none, so the JSON leaves it out.
     """
 

@@ -24,7 +24,7 @@ class Passage:
 
 
 TranscriptChoice = Path | tuple[Passage, ...] | Literal["auto", "recognise", "none"]
-"""`auto` takes the transcript of the same name beside the audio, or else recognises the speech."""
+"""`auto` takes the transcript of the same name beside the audio, or else recognises if need be."""
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ class Recording:
         Of `samples`, in Hz.
     transcript
         A `Path`, `"recognise"` or `"none"`. `"auto"` takes the transcript of the same name beside
-        the audio, or else recognises the speech.
+        the audio, or else recognises the speech, unless a comparison has no need of its words.
     selection
         The part that holds the speaker.
 

@@ -8,6 +8,7 @@ from idiovox.inputs import (
     as_model,
     as_recording,
 )
+from idiovox.model.recognition import with_words
 
 
 def analyze(
@@ -38,4 +39,5 @@ def analyze(
         >>> analysis = idiovox.analyze("examples/anna-1.opus")
         >>> starts, ends = analysis.seconds(analysis.word_bounds).T
     """
-    return as_model(model).analyse(as_recording(recording, transcript, select, sample_rate))
+    given = as_recording(recording, transcript, select, sample_rate)
+    return as_model(model).analyse(with_words(given))

@@ -36,7 +36,8 @@ def compare(
         b: The same, to compare with it.
         model: A `Model` or its file; None is the default model.
         transcript: "recognise" or "none", for both. By default each takes the transcript beside
-            its audio, or else is recognised.
+            its audio, or else is recognised, unless it is so long and clear that its phones do
+            as well.
         transcript_a: A file, "recognise" or "none", for `a` alone.
         transcript_b: The same for `b`.
         select_a: The part of `a` that holds the speaker, such as "channel=2" or "time=12-40".

@@ -166,4 +166,6 @@ def _recording(summary: "RecordingSummary") -> str:
     words = f"{summary.words} words ({summary.transcript})"
     if summary.transcript == "none":
         words = "no transcript"
+    elif summary.transcript == "skipped":
+        words = "clear enough to weigh without words (--transcript recognise shows word habits)"
     return f"{summary.path}{selection}: {speech}{words}"

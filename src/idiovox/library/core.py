@@ -4,7 +4,7 @@ import sqlite3
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,13 +18,20 @@ from idiovox.inputs import ModelLike, PathLike, RecordingLike, as_model, as_reco
 from idiovox.library.database import default_path, opened, transaction
 from idiovox.library.derived import Derived, Enrolled
 from idiovox.library.open_set import Identification
+from idiovox.library.questioned import Questioned
 from idiovox.library.shortlist import ranked
-from idiovox.library.speech import Speech, erase_cached, is_partial, without_others
+from idiovox.library.speech import (
+    Speech,
+    erase_cached,
+    has_skipped_words,
+    is_partial,
+    without_others,
+)
 from idiovox.model.finding import Finding
 from idiovox.model.pooling import refusal
 from idiovox.model.repeats import overlap_warnings, without_overlaps, without_repeats
 from idiovox.model.speaker import Speaker
-from idiovox.model.trial_side import TrialSide, distinct_names, make_side
+from idiovox.model.trial_side import TrialSide, distinct_names
 from idiovox.recording import Recording
 
 LONGEST_NAME = 200
@@ -162,7 +169,7 @@ class Library:
         name, test = _checked(name), as_recording(recording, transcript, select, sample_rate)
         with opened(self.path) as db:
             self._require(db, name)
-            questioned = make_side(self._derived.model, [test], "B")
+            questioned = Questioned.of(self._derived.model, test)
             with self._derived.snapshot(db, name):
                 self._require(db, name)
                 return self._finding(db, name, questioned).evidence
@@ -194,12 +201,12 @@ class Library:
         model = derived.model
         with opened(self.path) as db:
             self._require(db)
-            questioned = make_side(self._derived.model, [test], "B")
-            speaker = questioned.speaker
+            questioned = Questioned.of(model, test)
             with derived.snapshot(db):
                 everyone = self._require(db)
-                names = self._shortlist(db, speaker, max(top, SHORTLIST)) or everyone
-                names = ranked(model, ((n, derived.speaker(db, n)) for n in names), speaker)
+                names = self._shortlist(db, questioned, max(top, SHORTLIST)) or everyone
+                profile = partial(derived.speaker, db, with_words=questioned.is_written)
+                names = ranked(model, ((n, profile(n)) for n in names), questioned)
                 found = [
                     (n, self._finding(db, n, questioned).without_reasons()) for n in names[:top]
                 ]
@@ -289,8 +296,10 @@ class Library:
         same_file = [
             row[0] for row in db.execute(query, [offer.new.digest, offer.new.source_digest])
         ]
-        speaker = self._derived.model.speaker([offer.new.analysis])
-        alike = self._shortlist(db, speaker, SEARCHED_FOR_COPIES)
+        model = self._derived.model
+        side = _side([offer.new], model.speaker([offer.new.analysis]))
+        # Only audio can be a copy of audio, so no words are needed.
+        alike = self._shortlist(db, Questioned(side, lambda: side), SEARCHED_FOR_COPIES)
         suspects = {*same_file, *(alike or _names(db)[:SEARCHED_FOR_COPIES])} - {name}
         for other in sorted(suspects):
             if twin := _twin(offer.new, self._derived.recordings(db, other)):
@@ -299,15 +308,20 @@ class Library:
                     f"from {twin.recording.name}"
                 )
 
-    def _shortlist(self, db: sqlite3.Connection, test: Speaker, count: int) -> list[str]:
-        """The best by the vector systems; no one, if none of those can answer."""
-        if not any("direction" in (profile or {}) for profile in test.profiles.values()):
+    def _shortlist(self, db: sqlite3.Connection, questioned: Questioned, count: int) -> list[str]:
+        """The best by the vector systems; no one, if none of those can answer for everyone."""
+        profiles = questioned.side.speaker.profiles.values()
+        if not any("direction" in (profile or {}) for profile in profiles):
             return []
-        return ranked(self._derived.model, self._derived.sketches(db), test)[:count]
+        if questioned.is_written and has_skipped_words(db):
+            return []
+        return ranked(self._derived.model, self._derived.sketches(db), questioned)[:count]
 
-    def _finding(self, db: sqlite3.Connection, name: str, questioned: TrialSide) -> Finding:
-        known = _side(self._derived.recordings(db, name), self._derived.speaker(db, name))
-        return Finding(self._derived.model, known, questioned)
+    def _finding(self, db: sqlite3.Connection, name: str, questioned: Questioned) -> Finding:
+        derived, with_words = self._derived, questioned.is_written
+        speaker = derived.speaker(db, name, with_words=with_words)
+        known = _side(derived.recordings(db, name, with_words=with_words), speaker)
+        return Finding(derived.model, known, questioned.facing(speaker))
 
     def _require(self, db: sqlite3.Connection, name: str | None = None) -> list[str]:
         """Everyone's names. There must be some, and `name` among them."""

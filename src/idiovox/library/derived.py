@@ -19,8 +19,9 @@ from idiovox.frontend.pipeline import ALIGNMENT_VERSION
 from idiovox.frontend.source import VERSIONS
 from idiovox.library.database import transaction
 from idiovox.library.shortlist import sketch, sketched
-from idiovox.library.speech import Speech
+from idiovox.library.speech import Speech, has_skipped_words
 from idiovox.model.core import Model
+from idiovox.model.recognition import can_weigh_phones_alone
 from idiovox.model.speaker import Speaker
 from idiovox.recording import Recording
 from idiovox.runtime.arrays import Arrays, array_text, decode_arrays, encode_arrays, text_array
@@ -61,7 +62,20 @@ class Derived:
         sessions = [each.source_digest for each in enrolled]
         return self.model.speaker(analyses, sessions=sessions, vouch=True)
 
-    def recordings(self, db: sqlite3.Connection, name: str) -> list[Enrolled]:
+    def recordings(
+        self, db: sqlite3.Connection, name: str, *, with_words: bool = False
+    ) -> list[Enrolled]:
+        """`with_words` has speech recognised where enrolment skipped that."""
+        model = self.model
+        # The model that enrolled them may have had less need of words than this one has.
+        with_words |= not can_weigh_phones_alone(model.recipe, model.backend)
+
+        def analysis(number: int, data: bytes | None) -> Analysis:
+            kept = _analysis(data) or Speech.read(db, number).analyse(model.front_end)
+            if with_words and kept.transcript == "skipped":
+                return Speech.read(db, number).recognised(model.front_end)
+            return kept
+
         rows = db.execute(
             "SELECT id, source, copy_digest, source_digest, arrays FROM recordings "
             "LEFT JOIN analyses ON recording = id AND front_end = ? WHERE speaker = ? ORDER BY id",
@@ -70,14 +84,16 @@ class Derived:
         return [
             Enrolled(
                 Recording(Path(source) if source else None),
-                _analysis(data) or Speech.read(db, number).analyse(self.model.front_end),
+                analysis(number, data),
                 digest,
                 source_digest,
             )
             for number, source, digest, source_digest, data in rows
         ]
 
-    def speaker(self, db: sqlite3.Connection, name: str) -> Speaker:
+    def speaker(self, db: sqlite3.Connection, name: str, *, with_words: bool = False) -> Speaker:
+        if with_words and has_skipped_words(db, name):
+            return self.pooled(self.recordings(db, name, with_words=True))
         query = "SELECT arrays FROM profiles WHERE speaker = ? AND model = ?"
         (data,) = db.execute(query, [name, self.model_key]).fetchone() or [None]
         return _decode(data) or self.pooled(self.recordings(db, name))

@@ -8,6 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from idiovox.backend.guards.copies import CopyGuard
+from idiovox.library.questioned import Questioned
 from idiovox.model.core import Model
 from idiovox.model.speaker import Speaker
 
@@ -60,7 +61,7 @@ def sketched(rows: Iterable[tuple[str, str, bytes]], model: Model) -> Iterator[t
             yield from zip(names, from_sketches(layout, records, model.systems), strict=True)
 
 
-def ranked(model: Model, speakers: Iterable[tuple[str, Speaker]], test: Speaker) -> list[str]:
+def ranked(model: Model, speakers: Iterable[tuple[str, Speaker]], test: Questioned) -> list[str]:
     """Names by their overall ratio, best first, after those of whom `test` is a copy.
 
     Those that the bound ties go by the unbounded ratio. A sketch holds no fingerprint, so it gives
@@ -69,8 +70,11 @@ def ranked(model: Model, speakers: Iterable[tuple[str, Speaker]], test: Speaker)
     order: list[tuple[bool, float, float, str]] = []
     for block in blocks(speakers):
         names, known = zip(*block, strict=True)
-        pairs = np.column_stack([np.arange(len(known)), np.full(len(known), len(known))])
-        weighing = model.weigh_trials([*known, test], pairs)
+        faced = [test.facing(each).speaker for each in known]
+        tests = list(dict.fromkeys(faced))
+        columns = [len(known) + tests.index(each) for each in faced]
+        pairs = np.column_stack([np.arange(len(known)), columns])
+        weighing = model.weigh_trials([*known, *tests], pairs)
         unbounded = model.log_ratios(weighing.trials, cautious=False)["overall"]
         keys = np.nan_to_num([-weighing.llrs["overall"], -unbounded], nan=np.inf).tolist()
         is_no_copy = weighing.causes != CopyGuard.label

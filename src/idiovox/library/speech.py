@@ -93,7 +93,21 @@ class Speech:
         finally:
             # The library keeps the result itself. Another process may be writing the same entry.
             erase_cached([fingerprint(recording)], "*.safetensors")
-        return replace(analysis, transcript=self.kind) if len(analysis.words) else analysis
+        is_as_enrolled = len(analysis.words) or self.kind == "skipped"
+        return replace(analysis, transcript=self.kind) if is_as_enrolled else analysis
+
+    def recognised(self, front_end: FrontEnd) -> Analysis:
+        """With the words that enrolment skipped. The cache holds them until `remove` erases it."""
+        return front_end.analyse(replace(self.recording(), transcript="recognise"))
+
+
+def has_skipped_words(db: sqlite3.Connection, name: str | None = None) -> bool:
+    """Whether any recording, or any of this speaker's, was enrolled without being recognised."""
+    query = (
+        "SELECT 1 FROM recordings JOIN transcripts ON recording = id "
+        "WHERE kind = 'skipped' AND speaker = coalesce(?, speaker)"
+    )
+    return db.execute(query, [name]).fetchone() is not None
 
 
 def is_partial(recording: Recording) -> bool:

@@ -15,6 +15,7 @@ from idiovox.evidence import NoScore
 from idiovox.formats.fields import listed
 from idiovox.formats.scores.table import ScoreTable
 from idiovox.model.core import Model
+from idiovox.model.recognition import is_written, with_words
 from idiovox.model.scoring import in_blocks
 from idiovox.model.speaker import Speaker
 from idiovox.model.trial_side import make_side
@@ -61,7 +62,21 @@ def resolve_trials(
             name: groups.setdefault(known[name], len(groups)) for name in dict.fromkeys(names)
         }
         columns.append([numbers[name] for name in names])
-    return list(groups), np.array(columns, int).T
+    return _facing_transcripts(list(groups), np.array(columns, int).T)
+
+
+def _facing_transcripts(
+    groups: Sequence[tuple[Entry, ...]], pairs: np.ndarray
+) -> tuple[list[tuple[Entry, ...]], np.ndarray]:
+    """Where the other side is transcripts alone, audio stands in a group that has its words."""
+    written = np.array([is_written([e.recording for e in group]) for group in groups], bool)
+    needs_words = written[np.fliplr(pairs)] & ~written[pairs]
+    if not needs_words.any():
+        return list(groups), pairs
+    worded = [tuple(replace(e, recording=with_words(e.recording)) for e in g) for g in groups]
+    used, renumbered = np.unique(pairs + len(groups) * needs_words, return_inverse=True)
+    versions = [*groups, *worded]
+    return [versions[index] for index in used], renumbered.reshape(-1, 2)
 
 
 def score_groups(

@@ -14,7 +14,6 @@ from idiovox.backend.trials import ScoredTrials
 from idiovox.errors import InputError, naming
 from idiovox.evidence import Evidence
 from idiovox.explain.habits import HabitPopulation
-from idiovox.formats.transcripts.reading import is_transcript
 from idiovox.frontend.copies import copied_pairs, fingerprint_speech
 from idiovox.frontend.diarisation.result import Diarisation
 from idiovox.frontend.pipeline import FrontEnd
@@ -22,9 +21,10 @@ from idiovox.model.file import read_model, write_model
 from idiovox.model.finding import Finding
 from idiovox.model.fitting.validation import ValidationRecord
 from idiovox.model.pooling import Pooling, refusal
+from idiovox.model.recognition import can_weigh_phones_alone, hear_sparingly, is_written
 from idiovox.model.repeats import source_of
 from idiovox.model.speaker import Speaker, score_speakers
-from idiovox.model.trial_side import TrialSide, distinct_names, make_side
+from idiovox.model.trial_side import TrialSide, distinct_names, make_trials
 from idiovox.model.weighing import Weighing, with_every_answer
 from idiovox.recipes import Recipe
 from idiovox.recording import Recording
@@ -91,15 +91,29 @@ class Model:
     def analyse(self, recording: Recording) -> Analysis:
         """One speaker's words, phones and tracks, from the selected part of `recording`.
 
+        Long, clear speech with no transcript gets phones alone, as in `compare`, unless the
+        recording's `transcript` is "recognise".
+
         Raises:
             InputError: It can't be read, or it holds several voices and has no selection.
         """
         selection = recording.selection
-        is_text = recording.path and is_transcript(recording.path)
-        if is_text or selection.spans or selection.voice:
+        if is_written([recording]):
             return self.front_end.analyse(recording)  # which refuses several speakers' transcript
-        heard = self.front_end.hear(recording)
+        heard = self.hear(recording)
+        if selection.spans or selection.voice:
+            return heard.selected()
         return heard.one_speaker(self.holds_several(heard))
+
+    def hear(self, recording: Recording) -> Diarisation:
+        """`front_end.hear` for `recording`, without recognition where the ratio has no need of it.
+
+        Raises:
+            InputError: It can't be read.
+        """
+        if can_weigh_phones_alone(self.recipe, self.backend):
+            return hear_sparingly(self.front_end, recording)
+        return self.front_end.hear(recording)
 
     @one_blas_thread()
     def holds_several(self, heard: Diarisation) -> bool:
@@ -200,9 +214,8 @@ class Model:
         Raises:
             InputError: A recording can't be used, or a list disagrees and `vouch` is false.
         """
-        first = make_side(self, known, "A", vouch=vouch)
-        second = make_side(self, questioned, "B", vouch=vouch)
-        return Finding(self, first, second).without_reasons()
+        (sides,) = make_trials(self, known, [questioned], vouch=vouch, jobs=1)
+        return Finding(self, *sides).without_reasons()
 
     def weigh(
         self,

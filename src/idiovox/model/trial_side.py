@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, Self, TypeVar
 
 from idiovox.analysis import Analysis
 from idiovox.errors import InputError
 from idiovox.model.pooling import disagreement
+from idiovox.model.recognition import facing, is_written
 from idiovox.model.repeats import overlap_warnings, source_of, without_overlaps
 from idiovox.model.speaker import Repeat, Speaker
 from idiovox.recording import Recording
@@ -78,6 +80,11 @@ class TrialSide:
         return [each.analysis for each in self.exhibits]
 
     @property
+    def skipped_words(self) -> bool:
+        """Whether recognition would give it more words."""
+        return any(each.transcript == "skipped" for each in self.analyses)
+
+    @property
     def speech_seconds(self) -> float:
         return sum(each.speech_seconds for each in self.analyses)
 
@@ -126,6 +133,33 @@ def make_side(
     )
     side = TrialSide.of(label, used, analyses, speaker)
     return replace(side, warnings=(*overlap_warnings(recordings, kept), *side.warnings))
+
+
+def make_trials(
+    model: "Model",
+    known: Sequence[Recording],
+    questioned: Sequence[Sequence[Recording]],
+    *,
+    vouch: bool,
+    jobs: int | None,
+) -> list[tuple[TrialSide, TrialSide]]:
+    """The known side with each questioned side, as each of those trials needs them."""
+    versions = {is_written(each): facing(each, known) for each in questioned}
+    references = [(model, each, "A") for each in versions.values()]
+    tests = [
+        (model, facing(known, each), numbered("B", place, len(questioned)))
+        for place, each in enumerate(questioned)
+    ]
+    make = partial(make_side, vouch=vouch)
+    if sum(len(recordings) for _, recordings, _ in references + tests) < MIN_FOR_WORKERS:
+        sides = on_workers(make, references + tests, jobs)
+    else:  # the workers share either a pool or the questioned sides
+        sides = [make(*each, jobs=jobs) for each in references]
+        sides += on_workers(partial(make, jobs=jobs if len(tests) == 1 else 1), tests, jobs)
+    known_sides, others = dict(zip(versions, sides, strict=False)), sides[len(references) :]
+    return [
+        (known_sides[is_written(each)], side) for each, side in zip(questioned, others, strict=True)
+    ]
 
 
 def on_workers(

@@ -54,6 +54,8 @@ def exhibit_facts(exhibit: Exhibit, model: Model) -> dict[str, str]:
     facts["Transcript"] = {
         "given": "given",
         "recognised": f"recognised by {model.front_end.recogniser}",
+        "skipped": "none: the speech is long and clear, so it was weighed by its phones alone; "
+        "--transcript recognise would show word habits",
         "none": "none: phones alone were used",
     }[analysis.transcript]
     file: object = recording.transcript

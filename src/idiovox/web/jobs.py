@@ -17,6 +17,7 @@ from idiovox.formats.transcripts.reading import is_transcript
 from idiovox.inputs import as_recording
 from idiovox.model.core import Model
 from idiovox.model.finding import Finding
+from idiovox.model.recognition import facing
 from idiovox.model.trial_side import make_side
 from idiovox.recording import SAMPLE_RATE, Recording
 from idiovox.report.page import render_report
@@ -74,16 +75,16 @@ class Job:
         picture = {"seconds": len(samples) / SAMPLE_RATE, "channels": channels}
         del samples
         yield {"progress": "Listening for different voices"} | picture
-        voices = self.model.front_end.hear(recording).voices
+        voices = self.model.hear(recording).voices
         yield picture | {"voices": [asdict(voice) for voice in voices]}
 
     def compare(self) -> Iterator[Event]:
         """The report that `compare --report` would write."""
-        recordings = {label: self._recording(label) for label in "AB"}
+        a, b = [self._recording("A")], [self._recording("B")]
         sides = []
-        for done, (label, recording) in enumerate(recordings.items()):
+        for done, (label, own) in enumerate([("A", facing(b, a)), ("B", facing(a, b))]):
             yield {"progress": f"Analysing {label}", "share": 0.05 + 0.4 * done}
-            sides.append(make_side(self.model, [recording], label))
+            sides.append(make_side(self.model, own, label))
         yield {"progress": "Weighing the evidence", "share": 0.85}
         page = render_report(
             [Finding(self.model, *sides)],
@@ -98,7 +99,7 @@ class Job:
             raise InputError(f"recording {label} is missing")
         if not _SELECTION.fullmatch(select := self.form.get(f"{label}-select", "")):
             raise InputError(f"{label}: write the times in seconds, such as 12-40,55-80")
-        fallback = "recognise" if "recognise" in self.form else "none"
+        fallback = "auto" if "recognise" in self.form else "none"
         return as_recording(
             self.paths[label], self.paths.get(f"{label}-transcript", fallback), select
         )

@@ -110,7 +110,7 @@ def _warned(analysis: Analysis, warning: str) -> Analysis:
 
 
 def _with_fit_noted(analysis: Analysis) -> Analysis:
-    if analysis.transcript == "none" or analysis.speech_seconds < 3:
+    if analysis.transcript in ("none", "skipped") or analysis.speech_seconds < 3:
         return analysis
     if not len(analysis.words):
         cause = {

@@ -15,6 +15,7 @@ ORDER = 4
 SHORTEST_PAUSE = 15  # frames; no sequence spans one
 # Mean weights. The phone loop gives 1.6 on clean English, 1.25 on distorted, and 0.65 on others.
 FOREIGN, ENGLISH = 0.85, 1.0
+CLEAR = 1.4  # nearer to clean than to distorted
 PRIOR, PRIOR_SEQUENCES = 1.25, 15  # a few seconds can't tell
 ENGLISH_WORDS = 1.5  # the dictionary's own phones give about 2
 MIN_RECOGNISED = 0.9  # of the speech
@@ -47,6 +48,11 @@ def foreign_share(analysis: Analysis) -> float:
         return 0.0
     doubt = np.interp(_mean_weight(analysis, loose), [FOREIGN, ENGLISH], [1, 0])
     return float(doubt) * (1 - analysis.share_in_words)
+
+
+def has_clear_phones(wordless: Analysis) -> bool:
+    """Whether the phone loop finds English about as well as it does in clean speech."""
+    return _mean_weight(wordless, wordless.phone_words < 0) >= CLEAR
 
 
 def has_doubtful_words(analysis: Analysis) -> bool:
