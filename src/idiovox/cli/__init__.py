@@ -1,5 +1,7 @@
 """The command line. It only calls the Python interface, and imports it no sooner than needed."""
 
+import atexit
+import gc
 import sys
 from contextlib import suppress
 from importlib import import_module
@@ -30,6 +32,7 @@ for module in (
 
 def main() -> None:
     prepare_streams()
+    atexit.register(gc.freeze)  # to collect numba's objects would add a tenth to a cached `compare`
     try:
         with memory_errors():
             _run()
