@@ -1,6 +1,7 @@
 """Training the speaker network on spliced crops, with an additive margin."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -14,13 +15,23 @@ from training.speaker_network.muon import Muon
 from training.speaker_network.network import DIMENSIONS, Network, export
 from training.speaker_network.spectra import Spectra, make_spectra
 
-STEPS = 4400
 BATCH, FRAMES = 96, 120
-LONG_FROM = 0.88  # of the run; then crops double in length, to be more like real recordings
+LONG_FROM = 0.88  # of a cycle; then crops double in length, to be more like real recordings
 LEVEL_FRAMES = 40  # drawn from outside a crop, to estimate the recording's mean
 RATE, DECAY = 4e-3, 0.15
 SCALE, MARGIN = 30.0, 0.2
 CHECKPOINT_STEPS = 100
+
+
+class Cycle(NamedTuple):
+    """One rise and fall of the learning rate."""
+
+    steps: int
+    echo_share: float  # of the crops, which get an imitated room on top of their own
+    evenness: float  # 1 hears every speaker equally often, and 0 every copy
+
+
+CYCLES = Cycle(4400, 0, 1), Cycle(9000, 0.3, 0.5)
 
 
 def train_speaker_network(data: Path, folder: Path) -> bytes:
@@ -46,7 +57,24 @@ def crops(spectra: Spectra, chosen: np.ndarray, frames: int, rng: Random) -> Ten
     return torch.from_numpy(spectra.frames[starts + at]).float()
 
 
-def perturbed(spectra: Tensor, noise: np.ndarray, rng: Random) -> Tensor:
+def with_echo(power: Tensor, share: float) -> Tensor:
+    """Smear some crops over time, as a room with a reverberation time of 0.2 to 2.5 s would."""
+    rows = torch.nonzero(torch.rand(len(power)) < share)[:, 0]
+    times = torch.arange(power.shape[1] - LEVEL_FRAMES)
+    lags = (times[:, None] - times) % len(times)
+    decay_frames = 20 * 12.5 ** torch.rand(len(rows), 1)
+    tails = 1e-6 ** (times / decay_frames)
+    crops, others = power[rows, :-LEVEL_FRAMES], power[rows, -LEVEL_FRAMES:]
+    tail = (tails / tails.sum(1, keepdim=True))[:, lags] @ crops
+    # The phases of reflections are random, so the tail's power flutters.
+    tail *= (0.5 * torch.randn(tail.shape)).exp()
+    wet = torch.rand(len(rows), 1, 1)
+    power[rows, :-LEVEL_FRAMES] = torch.lerp(crops, tail, wet)
+    power[rows, -LEVEL_FRAMES:] = torch.lerp(others, tail[:, :LEVEL_FRAMES], wet)
+    return power
+
+
+def perturbed(spectra: Tensor, noise: np.ndarray, echo_share: float, rng: Random) -> Tensor:
     """Cheap variety on top of the copies, and the subtraction of each band's mean."""
     count, length, _ = spectra.shape
 
@@ -63,7 +91,7 @@ def perturbed(spectra: Tensor, noise: np.ndarray, rng: Random) -> Tensor:
     bands = torch.arange(BANDS)
     at = rng.integers(len(noise) - length, size=(count, 1)) + np.arange(length)
     background = torch.from_numpy(noise[at]).float().add_(smooth(6, 1.0) - uniform(2, 8)).exp_()
-    power = spectra.exp_().addcmul_(background, sometimes(0.5).float())
+    power = with_echo(spectra.exp_(), echo_share).addcmul_(background, sometimes(0.5).float())
     lost = (bands - uniform(42, 62)).relu() * uniform(0.5, 4) * sometimes(0.3)
     lost += (uniform(0, 7) - bands).relu() * uniform(0.5, 2) * sometimes(0.3)
     spectra = power.mul_((smooth(8, 0.7) - lost.clamp(max=25)).exp()).add_(FLOOR).log_()
@@ -102,23 +130,23 @@ def _train(spectra: Spectra, checkpoint: Path) -> Network:
         for name, part in parts.items():
             part.load_state_dict(state[name])
 
-    # Every speaker is heard equally often, however much they said.
-    chances = 1 / np.bincount(spectra.labels)[spectra.labels]
-    chances /= chances.sum()
-    for step in with_progress(range(done + 1, STEPS + 1), "Training the network", STEPS - done):
+    plan = [(cycle, within) for cycle in CYCLES for within in range(1, cycle.steps + 1)][done:]
+    copies = np.bincount(spectra.labels)[spectra.labels].astype(float)
+    for step, (cycle, within) in enumerate(with_progress(plan, "Training", len(plan)), done + 1):
         # Seeding each step makes a resumed run the same as an unbroken one.
         rng = np.random.default_rng(step)
         torch.manual_seed(step)
-        progress = step / STEPS
+        progress, chances = within / cycle.steps, copies**-cycle.evenness
         stretch = 2 if progress > LONG_FROM else 1
-        chosen = rng.choice(len(chances), BATCH // stretch, p=chances)
-        inputs = perturbed(crops(spectra, chosen, FRAMES * stretch, rng), spectra.noise, rng)
+        chosen = rng.choice(len(chances), BATCH // stretch, p=chances / chances.sum())
+        cropped = crops(spectra, chosen, FRAMES * stretch, rng)
+        inputs = perturbed(cropped, spectra.noise, cycle.echo_share, rng)
         labels = torch.from_numpy(spectra.labels[chosen])
-        margin = MARGIN * float(np.clip((progress - 0.1) / 0.3, 0, 1))
+        margin = MARGIN * float(np.clip((step / CYCLES[0].steps - 0.1) / 0.3, 0, 1))
         loss = margin_loss(network.train()(inputs), centres.weight, labels, margin)
         loss.backward()
         for optimiser in (muon, adam):
-            optimiser.param_groups[0]["lr"] = RATE * min(step / 60, 1, (1.005 - progress) / 0.7)
+            optimiser.param_groups[0]["lr"] = RATE * min(within / 60, 1, (1.005 - progress) / 0.7)
             optimiser.step()
             optimiser.zero_grad()
         if step % CHECKPOINT_STEPS == 0:
