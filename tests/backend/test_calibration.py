@@ -23,7 +23,7 @@ def test_scores_of_unit_variance_four_apart_give_four_times_the_score_less_eight
     held_out = Validation(
         trials_of(NOISE + 4 * IS_TARGET), IS_TARGET, labels, labels, labels, NOISE > 9
     )
-    slope, offset = Calibration.fit("x", held_out, "log_seconds", ()).terms(trials_of([3.0]))
+    slope, offset = Calibration.fit("x", held_out, "log_seconds", (), "").terms(trials_of([3.0]))
     assert slope[0] == pytest.approx(4, rel=0.1)
     assert 3 * slope[0] + offset[0] == pytest.approx(4, abs=0.4)
 

@@ -43,11 +43,44 @@ def backend():
 @pytest.mark.parametrize("lift", [5, 7])
 def test_strangers_who_share_something_stay_apart_and_true_pairs_keep_support(backend, lift):
     asked = made_up(1500, lift, seed=2)
-    unguarded = backend.log_ratios(asked.trials, cautious=False)["overall"]
     llrs = backend.log_ratios(asked.trials)["overall"]
-    assert np.mean(unguarded[~asked.is_target] >= TEN) > 0.1
     assert np.mean(llrs[~asked.is_target] >= TEN) < 0.03
     assert np.median(llrs[asked.is_target]) > TEN
+
+
+def test_the_guards_hold_strangers_in_a_kind_stronger_than_any_learned(backend):
+    asked = made_up(1500, 14, seed=2)
+    strangers = asked.trials.take(~asked.is_target)
+    assert np.median(backend.log_ratios(strangers, cautious=False)["overall"]) > TEN
+    assert np.mean(backend.log_ratios(strangers)["overall"] >= TEN) < 0.03
+
+
+def test_the_calibration_takes_off_what_a_shared_channel_adds():
+    """Here only the channel's score shows the sharing, so no cap on distances could."""
+
+    def on_a_line(count, lift, seed):
+        held_out = made_up(count, 0, seed)
+        lift = np.broadcast_to(lift, count)
+        for name in ANSWERS:
+            held_out.trials.scores[name] += lift
+        held_out.trials.scores["line"] = 0.02 * np.expm1(lift / 2)
+        return replace(held_out, same_channel=lift > 0)
+
+    lift = np.where(np.arange(6000) % 4 == 0, np.random.default_rng(1).uniform(1, 7, 6000), 0)
+    fitted = fit_backend([on_a_line(6000, lift, 0)], ANSWERS | {"line": "channel"}, False)
+    asked = on_a_line(1500, 5, 8)
+    llrs = fitted.log_ratios(asked.trials, cautious=False)["overall"]
+    assert np.median(llrs[~asked.is_target]) < -TEN < TEN < np.median(llrs[asked.is_target])
+
+
+def test_ratios_above_the_cap_keep_their_order():
+    trials = made_up(3, 0).trials
+    llrs = {"overall": np.array([-1.0, 3.0, 3.0 + np.e**2])}
+    unmeasured = {"sound": np.zeros((3, 2, 3))}
+    trials.out_of_domain["sound"][:] = np.nan
+    guard = SharedCircumstancesGuard(sharing=(50, 0, 0, 0), slack=0.5)  # so the cap is 0
+    capped = guard.limit(Fused(trials, llrs, unmeasured))["overall"]
+    assert capped == pytest.approx([-1, np.log(4) / 2, np.log(4 + np.e**2) / 2])
 
 
 def test_ordinary_true_pairs_keep_strong_support(backend):
@@ -79,7 +112,7 @@ def test_every_trial_that_a_guard_changes_is_marked(backend):
 
 @pytest.mark.parametrize(
     ("overall", "style", "expected"),
-    [(-6, 2, -1.1), (-6, -2, -2.3), (-6, -9, -6), (-0.5, 2, -0.5), (3, -9, 3), (-6, np.nan, -6)],
+    [(-6, 2, -1.4), (-6, -2, -2.3), (-6, -9, -6), (-0.5, 2, -0.5), (3, -9, 3), (-6, np.nan, -6)],
 )
 def test_clear_support_for_different_speakers_needs_style_to_agree(overall, style, expected):
     llrs = {"overall": np.array([overall]), "style": np.array([style])}

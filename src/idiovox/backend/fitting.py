@@ -18,9 +18,9 @@ from idiovox.backend.guards import (
     SharedCircumstancesGuard,
     SharedTextGuard,
 )
-from idiovox.backend.guards.base import Guard
+from idiovox.backend.guards.base import Fused, Guard
 from idiovox.backend.quality import OF_SOUND, OF_WORDS
-from idiovox.backend.trials import Validation
+from idiovox.backend.trials import ScoredTrials, Validation
 from idiovox.evidence import ANSWERS
 
 # Two voices in one recording share its circumstances. A fusion that has met such strangers already
@@ -37,7 +37,7 @@ def fit_backend(
 ) -> Backend:
     """The first validation's systems are fused; `answers` says which each system belongs to.
 
-    `shared` stays in force if the trials have too few shared conditions to learn from.
+    The distances of `shared` stay in force if too few trials are in shared conditions.
     """
 
     def known(held_out: Validation) -> tuple[str, ...]:
@@ -50,9 +50,9 @@ def fit_backend(
     main, source = validations[0], {n: each for each in validations for n in each.trials.scores}
     channel = next((name for name, answer in answers.items() if answer == "channel"), "")
     calibrations = {
-        name: Calibration.fit(name, source[name], known(source[name])[0], measures(source[name]))
+        name: Calibration.fit(name, each, known(each)[0], measures(each), channel)
         for name in answers
-        if name in source and name != channel
+        if (each := source.get(name)) and name != channel
     }
     style = tuple(name for name in calibrations if answers[name] == "style")
     guards: tuple[Guard, ...] = OutOfDomainGuard(), SharedTextGuard(), CopyGuard()
@@ -77,11 +77,15 @@ def fit_backend(
             combinations[answer] = Combination(fused, added, measures(main), fusion)
     backend = replace(backend, combinations=combinations)
 
-    shared = replace(shared or SharedCircumstancesGuard(), channel=channel)
-    learned = shared.fitted(main, backend.fused(main.trials, backend.log_ratios(main.trials)))
-    if learned is not shared:
+    def fuse(trials: ScoredTrials) -> Fused:
+        return backend.fused(trials, backend.log_ratios(trials))
+
+    # The rest of an earlier guard suits only the calibration that it was learned with.
+    shared = SharedCircumstancesGuard(channel, distances=shared.distances if shared else {})
+    if main.has_shared:
+        shared = shared.fitted(main, fuse)
         backend = replace(backend, one_person=ONE_PERSON_KNOWING_SHARED)
-    return replace(backend, guards=(*guards, learned, ChangedVoiceGuard(), PoolGuard()))
+    return replace(backend, guards=(*guards, shared, ChangedVoiceGuard(), PoolGuard()))
 
 
 def _knows_other_languages(held_out: Validation) -> bool:

@@ -85,8 +85,8 @@ def _joined_if_known(parts: Sequence[np.ndarray | None]) -> np.ndarray | None:
     return np.concatenate(known) if known else None
 
 
-# Of a trial in a shared condition. More would blunt ordinary ratios, and a guard does the rest.
-SHARED_WEIGHT = 0.15
+MIN_SHARED_TRIALS = 100  # of true pairs and of strangers, to learn from
+MIN_SHARED_SECONDS = 7  # of speech; with less, the halves say too little to learn from
 PLAIN_WEIGHT = 5
 _LABELS = ("is_target", "speakers", "sessions", "conditions", "same_channel")
 
@@ -118,11 +118,20 @@ class Validation:
         return self.same_channel & (self.same_channel.mean() < 0.5)
 
     @property
+    def is_long_shared(self) -> np.ndarray:
+        return self.is_shared & (self.trials.seconds >= MIN_SHARED_SECONDS)
+
+    @property
+    def has_shared(self) -> bool:
+        """Whether there are enough trials in shared conditions to learn from."""
+        counts = np.bincount(self.is_target[self.is_long_shared], minlength=2)
+        return bool(counts.min() >= MIN_SHARED_TRIALS)
+
+    @property
     def weights(self) -> np.ndarray:
         """For calibration and fusion. Short excerpts and distorted copies are many, and would
         drown the long, plain recordings."""
         weights = np.sqrt(np.nan_to_num(self.trials.seconds, nan=1))
-        weights[self.is_shared] *= SHARED_WEIGHT
         weights[(self.conditions == "").all(axis=1)] *= PLAIN_WEIGHT
         return weights
 

@@ -76,8 +76,9 @@ def _backend(fields: Fields) -> None:
             margin=0.8,
             steepness=2.0,
             max_llr=14.0,
+            slack=0.0,
         ),
-        _packed("changed-voice-guard", margin=0.3, weak=-1.1),
+        _packed("changed-voice-guard", margin=0.3, weak=-1.4),
         _packed(
             "pool-guard", opposition=2.0, odd_ratio=4.0, agreement=1000.0, session_distance=1.2
         ),

@@ -20,7 +20,7 @@ class ChangedVoiceGuard(Guard):
 
     label = "a voice that may have been changed"
     margin: float = 0.3  # by which the overall log ratio may fall below that of style
-    weak: float = -1.1  # the log ratio down to which voice alone may take it
+    weak: float = -1.4  # the log ratio down to which voice alone may take it
 
     def limit(self, fused: Fused) -> dict[str, np.ndarray]:
         if "style" not in fused.llrs:

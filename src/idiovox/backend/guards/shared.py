@@ -5,7 +5,7 @@ much. So the distance between the two scores still tells people apart, though le
 score alone does in ordinary speech. No part of this knows what kind of thing is shared.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -17,9 +17,8 @@ from idiovox.backend.trials import ScoredTrials, Validation
 from idiovox.runtime.stored import stored
 from idiovox.scorers.out_of_domain import DISTANCE, SELF_SCORE
 
-MIN_SHARED_TRIALS = 100  # of each kind, to learn from
-MIN_SECONDS = 7  # of speech; with less, the halves say too little to learn from
 TRACELESS_WEIGHT = 0.5
+LEARNED_SLACK = 0.4
 RISKY = np.log(10)  # the log ratio from which a stranger's trial matters
 
 
@@ -28,8 +27,8 @@ RISKY = np.log(10)  # the log ratio from which a stranger's trial matters
 class SharedCircumstancesGuard(Guard):
     """It caps every ratio at 1 + the distances' ratio + the odds that nothing is shared.
 
-    The defaults were learned on the shipped model's trials. They serve a model that has no
-    strangers in shared conditions to learn from, as none of them belongs to one system.
+    The defaults serve a model that has no strangers in shared conditions to learn from. They were
+    learned on our corpora, with a calibration that was blind to sharing, and suit any systems.
     """
 
     label = "circumstances that both recordings may share"
@@ -42,17 +41,16 @@ class SharedCircumstancesGuard(Guard):
     margin: float = 0.8  # taken off the distances' log ratio, since unseen kinds are harder
     steepness: float = 2.0  # of the log odds beyond RISKY, where strangers soon die out
     max_llr: float = 14.0  # beyond it, a higher fused ratio is no further sign of an ordinary pair
+    slack: float = 0.0  # times the log of the excess over the cap, so that ratios keep their order
 
-    def fitted(self, held_out: Validation, fused: Fused) -> Self:
-        """Learned from trials in shared conditions, or unchanged if there are too few."""
-        is_target, llrs = held_out.is_target, fused.llrs["overall"]
-        scored = ~np.isnan(llrs)
-        seconds = held_out.trials.seconds
-        shared = held_out.is_shared & scored
-        long = shared & (seconds >= MIN_SECONDS)
-        distances = _distance_scores(fused)
-        if not distances or np.bincount(is_target[long], minlength=2).min() < MIN_SHARED_TRIALS:
+    def fitted(self, held_out: Validation, fuse: Callable[[ScoredTrials], Fused]) -> Self:
+        """Learned from trials in shared conditions. `fuse` gives the ratios before this guard."""
+        trials, is_target = held_out.trials, held_out.is_target
+        fused = fuse(trials)
+        if not (distances := _distance_scores(fused)):
             return self
+        scored = ~np.isnan(fused.llrs["overall"])
+        shared, long = held_out.is_shared & scored, held_out.is_long_shared & scored
 
         table = np.column_stack(list(distances.values()))[long]
         centres = np.mean([np.nanmean(table[is_target[long] == k], axis=0) for k in (0, 1)], axis=0)
@@ -61,20 +59,22 @@ class SharedCircumstancesGuard(Guard):
 
         # Only a stranger whom the fusion takes for the speaker has to be told from a true match,
         # and the amount of speech must not stand in for that.
-        rows = np.where(is_target, scored & ~shared, shared) & (seconds <= seconds[shared].max())
-        risk = np.exp(-np.logaddexp(0, RISKY - llrs[rows]))
-        signs, strangers = self._signs(fused)[rows], ~is_target[rows]
-        # An unseen kind may leave no trace in the channel, so some strangers are shown without.
-        traceless = signs[strangers].copy()
-        traceless[:, 0] = np.median(signs[~strangers, 0])
+        rows = np.where(is_target, scored & ~shared, shared)
+        rows &= trials.seconds <= trials.seconds[shared].max()
+        # An unseen kind may leave no trace in the channel, so strangers are shown without one too.
+        strangers = trials.take(rows & ~is_target)
+        usual = np.median(trials.scores_or_zero(self.channel)[rows & is_target])
+        blank = {self.channel: np.full(len(strangers), usual)}
+        traceless = fuse(replace(strangers, scores=strangers.scores | blank))
         sharing = fit_logistic(
-            np.vstack([signs, traceless]),
-            np.r_[strangers, np.ones(len(traceless), bool)],
-            np.r_[risk, TRACELESS_WEIGHT * risk[strangers]],
+            np.vstack([self._signs(fused)[rows], self._signs(traceless)]),
+            np.r_[~is_target[rows], np.ones(len(strangers), bool)],
+            np.r_[_risk(fused)[rows], TRACELESS_WEIGHT * _risk(traceless)],
         )
         return replace(
             self,
             sharing=tuple(sharing.tolist()),
+            slack=LEARNED_SLACK,
             distances={
                 n: (float(w), float(z)) for n, w, z in zip(distances, weights, neutral, strict=True)
             },
@@ -88,7 +88,10 @@ class SharedCircumstancesGuard(Guard):
         ordinary += (self.steepness - 1) * (ordinary - RISKY).clip(0)
         cap = np.logaddexp(0, np.logaddexp(self._distance_llrs(fused) - self.margin, ordinary))
         cap[np.isnan(fused.trials.seconds)] = np.inf
-        return {name: np.minimum(llrs, cap) for name, llrs in fused.llrs.items()}
+        return {
+            name: np.minimum(llrs, cap) + self.slack * np.log1p((llrs - cap).clip(0))
+            for name, llrs in fused.llrs.items()
+        }
 
     def sentence(self, trial: ScoredTrials, sides: Sequence[str], touched: Sequence[str]) -> str:
         return (
@@ -111,6 +114,11 @@ class SharedCircumstancesGuard(Guard):
         parts = [w * (found[name] - zero) for name, (w, zero) in terms.items() if name in found]
         table = np.reshape(parts, (-1, len(fused.trials)))
         return np.where(np.isnan(table).all(axis=0), -np.inf, np.nansum(table, axis=0))
+
+
+def _risk(fused: Fused) -> np.ndarray:
+    """From 0 to 1, as the overall log ratio passes RISKY."""
+    return np.exp(-np.logaddexp(0, RISKY - np.nan_to_num(fused.llrs["overall"])))
 
 
 def _distance_scores(fused: Fused) -> dict[str, np.ndarray]:
