@@ -18,7 +18,7 @@ from idiovox.inputs import ModelLike, PathLike, as_entries, as_model
 from idiovox.model.core import Model, shipped_model
 from idiovox.recipes import Recipe
 from idiovox.recording import Entry, Recording, Selection
-from idiovox.systems.embedding import NetworkSettings, SpeakerNetworkSettings, TableSettings
+from idiovox.systems.embedding import NetworkSettings, TableSettings
 
 
 def embedders_for(recipe: Recipe, folder: Path, entries: Sequence[Entry]) -> tuple[Embedder, ...]:
@@ -32,10 +32,7 @@ def embedders_for(recipe: Recipe, folder: Path, entries: Sequence[Entry]) -> tup
             file = own.file if own.hub else str(path.absolute())
             given = None if own.convention == "auto" else own.convention
             found[own.name] = NetworkEmbedder.of(own.name, file, own.hub, given)
-    if any(
-        isinstance(p.settings.representation, SpeakerNetworkSettings)
-        for p in recipe.systems.values()
-    ):
+    if any(part.is_speaker_network for part in recipe.systems.values()):
         found |= {
             each.name: each
             for each in shipped_model().front_end.embedders

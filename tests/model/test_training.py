@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 from synthetic import synthetic_analysis, synthetic_sides
 
-from idiovox.analysis import Analysis
+from idiovox.analysis import Analysis, Embeddings
 from idiovox.errors import InputError
 from idiovox.frontend.pipeline import FrontEnd
+from idiovox.frontend.speaker_network import NAME, SpeakerNetwork
 from idiovox.model.core import Model
 from idiovox.model.fitting.folds import make_folds
 from idiovox.model.fitting.training import train_model
@@ -52,6 +53,25 @@ def test_strangers_are_told_apart_and_the_order_does_not_matter(trained):
 
     assert np.median([overall(n, n) for n in range(100, 105)]) > 0.5
     assert np.median([overall(n, n + 1) for n in range(100, 105)]) < -0.5
+
+
+@pytest.mark.parametrize(
+    ("learned", "expected"), [(0, {"duration", "network"}), (16, {"duration"})]
+)
+def test_the_speaker_network_is_never_calibrated_on_its_own_speakers(learned, expected):
+    def with_vectors(side):
+        analysis, rng = side.load(), np.random.default_rng(list(side.speaker.encode()))
+        middles = np.arange(1, len(analysis.energy) / 100, 2)[:, None]
+        noise = np.random.default_rng(list(side.id.encode())).normal(size=(len(middles), 8))
+        vectors = Embeddings(NAME, rng.normal(size=8) + noise, middles)
+        return replace(side, load=lambda: replace(analysis, embeddings=(vectors,)))
+
+    sides = [with_vectors(side) for side in synthetic_sides(18, 2, 20)]
+    known = tuple(sorted({side.speaker for side in sides})[:learned])
+    front_end = replace(FRONT_END, embedders=(SpeakerNetwork(np.zeros(1, np.uint8), known),))
+    recipe = replace(DEFAULT, systems={n: DEFAULT.systems[n] for n in ("duration", "network")})
+    model = train_model(Pool(sides, []), NOTHING, recipe, front_end, "made up", 1)
+    assert set(model.systems) == expected
 
 
 def test_a_small_corpus_supports_only_small_ratios(trained):

@@ -12,6 +12,7 @@ from idiovox.frontend.text.recognisers import DEFAULT_RECOGNISER
 from idiovox.runtime.files import read_text
 from idiovox.runtime.stored import stored, stored_class
 from idiovox.systems.base import SystemSettings
+from idiovox.systems.embedding import SpeakerNetworkSettings
 
 BUILT_IN = ("default", "paper")
 HELD_OUT = 550
@@ -36,6 +37,10 @@ class Part:
     settings: SystemSettings
     answer: Literal["style", "voice", "channel"]  # `channel` is no evidence, and discounts the rest
     needs: Literal["audio", "words"] = "audio"
+
+    @property
+    def is_speaker_network(self) -> bool:
+        return isinstance(self.settings.representation, SpeakerNetworkSettings)
 
 
 @stored("recipe")

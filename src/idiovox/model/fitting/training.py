@@ -59,8 +59,13 @@ def train_model(
         spoken.training
     )
 
+    parts, known = recipe.systems, front_end.speakers
+    if len(_returning(spoken) - known) < MIN_RETURNING_SPEAKERS:
+        # The speaker network scores those whom it learned too well to be calibrated on them.
+        parts, known = {n: part for n, part in parts.items() if not part.is_speaker_network}, set()
+
     def settings(*needs: str) -> dict[str, SystemSettings]:
-        return {name: part.settings for name, part in recipe.systems.items() if part.needs in needs}
+        return {name: part.settings for name, part in parts.items() if part.needs in needs}
 
     plans = [
         (spoken, settings("audio", "words" if wordy and not written.training else "audio")),
@@ -70,9 +75,7 @@ def train_model(
     if not plans:
         raise InputError("no recording in the corpus suits any of the recipe's systems")
 
-    outcomes = [
-        fit_and_validate(pool, chosen, recipe, front_end.speakers, jobs) for pool, chosen in plans
-    ]
+    outcomes = [fit_and_validate(pool, chosen, recipe, known, jobs) for pool, chosen in plans]
     fitted = {name: system for each in outcomes for name, system in each.systems.items()}
     if all(recipe.systems[name].answer == "channel" for name in fitted):
         causes = dict.fromkeys(cause for each in outcomes for cause in each.left_out.values())
@@ -132,16 +135,18 @@ def fit_and_validate(
     return Fitted(systems, validations, left_out)
 
 
-def _inner_folds(pool: Pool, recipe: Recipe, known: Collection[str]) -> list[Fold]:
+def _returning(pool: Pool) -> set[str]:
     sessions = sessions_by_speaker([*pool.training, *pool.calibration_only])
-    returning = {speaker for speaker, own in sessions.items() if len(own) > 1}
+    return {speaker for speaker, own in sessions.items() if len(own) > 1}
+
+
+def _inner_folds(pool: Pool, recipe: Recipe, known: Collection[str]) -> list[Fold]:
+    returning = _returning(pool)
     if len(returning) < MIN_RETURNING_SPEAKERS:
         raise SmallCorpusError(
             f"calibration needs at least {MIN_RETURNING_SPEAKERS} speakers who were recorded in "
             f"two sessions or more, and the corpus has {len(returning)}"
         )
-    if len(returning.difference(known)) < MIN_RETURNING_SPEAKERS:
-        known = ()  # more likely, the corpus only shares their labels
     count = max(2, min(recipe.folds, len(returning.difference(known)) // 2))
     folds = make_folds(*pool, count, recipe.held_out, known)
     if len(folds) < 2:
