@@ -1,6 +1,7 @@
 """Speech recognition, for recordings that come without a transcript."""
 
 import json
+import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -13,7 +14,7 @@ from idiovox.frontend.text.recognisers import is_moonshine, loading, moonshine_f
 from idiovox.recording import SAMPLE_RATE, Passage
 from idiovox.runtime.downloads import fetch, in_models_folder
 from idiovox.runtime.sessions import providers, session, session_options
-from idiovox.runtime.threads import in_threads, in_turn, loaded_once
+from idiovox.runtime.threads import MAX_THREADS, in_threads, in_turn, loaded_once, threads
 
 START_TOKEN, END_TOKEN = 1, 2
 MIN_SAMPLES = SAMPLE_RATE // 10  # that Moonshine takes
@@ -93,7 +94,14 @@ def _moonshine(repository: str) -> Callable[[np.ndarray], str]:
                     inputs[each.name] = state
         return "".join(pieces.get(token, "") for token in tokens).replace("▁", " ").strip()
 
-    return transcribe
+    # Each window under way holds much memory, and several recordings may be under way too.
+    places = threading.Semaphore(min(threads(), MAX_THREADS))
+
+    def in_its_turn(audio: np.ndarray) -> str:
+        with places:
+            return transcribe(audio)
+
+    return in_its_turn
 
 
 @loaded_once(maxsize=2)
