@@ -1,6 +1,6 @@
 """Speed beside the tools that a user would assemble: `python -m benchmarks.speed JOB DATA`.
 
-JOB is `peers`, which needs `pip install praat-parselmouth resemblyzer`, `long`, or else `score` or
+JOB is `peers`, which needs `pip install praat-parselmouth`, `long`, or else `score` or
 `train`, for which the corpus should be analysed first. Every figure comes from a process of its
 own, and its memory is that of the largest among it and its workers. Unix only.
 """
@@ -24,13 +24,6 @@ from idiovox.formats.corpora.reading import write_manifest
 from idiovox.recording import SAMPLE_RATE
 
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-RESEMBLYZER = """
-import sys
-from resemblyzer import VoiceEncoder, preprocess_wav
-encoder = VoiceEncoder("cpu", verbose=False)
-a, b = (encoder.embed_utterance(preprocess_wav(path)) for path in sys.argv[1:])
-print(a @ b)
-"""
 
 
 class Run(NamedTuple):
@@ -43,8 +36,17 @@ class Run(NamedTuple):
         return f"{self.cpu:.2f} s CPU, {self.wall:.2f} s elapsed, {self.gigabytes:.2f} GB"
 
 
-def run(*arguments: object, cache: Path | None = None, accepted: tuple[int, ...] = (0,)) -> Run:
-    environment = os.environ | ONE_THREAD | ({"IDIOVOX_CACHE": str(cache)} if cache else {})
+def run(
+    *arguments: object,
+    cache: Path | None = None,
+    accepted: tuple[int, ...] = (0,),
+    every_core: bool = False,
+) -> Run:
+    # An installed package has its bytecode.
+    unset = {*ONE_THREAD, "PYTHONDONTWRITEBYTECODE"}
+    environment = {name: value for name, value in os.environ.items() if name not in unset}
+    environment |= {} if every_core else ONE_THREAD
+    environment |= {"IDIOVOX_CACHE": str(cache)} if cache else {}
     start, command = time.monotonic(), [sys.executable, *map(str, arguments)]
     environment.pop("IDIOVOX_DEFAULT_MODEL", None)
     process = subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True)
@@ -99,9 +101,6 @@ def peers(corpus: Path, work: Path, minutes: float) -> None:
     for mode in ("auto", "recognise", "none"):
         ratios = np.divide(theirs.get(mode, theirs["recognise"]), analyse("idiovox", mode))
         print("  {:.1f}× as fast, or {:.1f}× once loaded".format(*ratios))
-    ours = median_run("-m", "idiovox", "compare", *paths[:2], cache=work / "idiovox-auto")
-    peer = min(run("-c", RESEMBLYZER, *paths[:2]) for _ in range(2))  # the first may compile
-    print(f"compare, cached: {ours}\nResemblyzer: {peer}\n  {peer.wall / ours.wall:.1f}× as fast")
     print(f"--help: {median_run('-m', 'idiovox', '--help')}")
 
 
