@@ -57,10 +57,15 @@ def log10_ratios(
     return score(model, trials, first, second)["overall"] / np.log(10)
 
 
+def print_heading() -> None:
+    print("| kind | strangers ≥ 10 | ≥ 100 | true pairs: median | ≤ 1/10 | no score | Cllr |")
+    print("| --- " * 7 + "|")
+
+
 def print_kind(protocol: Protocol, models: Models, name: str) -> None:
     entries = partial(circumstances.entries, protocol.data, protocol.work)
     found, labels = [], []
-    for fold in FOLDS:
+    for fold in protocol.folds:
         if name == LEARNERS:
             corpus, left_out = LEARNERS, ()
             enrolments = tests = read_corpus(protocol.data / f"learners/eval-{fold}.csv")
@@ -112,8 +117,7 @@ def main() -> None:
     protocol = Protocol(options.data, options.work)
     given = options.model and Model.load(options.model)
     models = (lambda *_: given) if given else partial(model_without, protocol)
-    print("| kind | strangers ≥ 10 | ≥ 100 | true pairs: median | ≤ 1/10 | no score | Cllr |")
-    print("| --- " * 7 + "|")
+    print_heading()
     for name in options.kinds or kinds:
         print_delay(protocol, models) if name == "delay" else print_kind(protocol, models, name)
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 from functools import cache
 
 import numpy as np
-import onnx
 import pytest
 from made_up_corpus import made_up, manifest, rows
+from networks import made_up_samples, made_up_vector, write_network
 
 import idiovox
 from idiovox.embeddings import embedders_for, with_embeddings
@@ -28,18 +28,6 @@ NETWORK = 'kind = "onnx-embedding", file = "tiny.onnx", convention = "wespeaker"
 PITCH_ONLY = (
     'folds = 2\n[systems.pitch]\nanswer = "voice"\nkind = "cosine"\nfeatures.kind = "pitch-level"'
 )
-
-
-def write_network(path, pooling="ReduceL2", shape="B, T, 80", **metadata):
-    """Each band's spread over time: a poor embedding, with WeSpeaker's signature."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    text = f"""<ir_version: 8, opset_import: ["": 13]>
-        tiny (float[{shape}] feats) => (float[B, D] embs) {{
-            embs = {pooling}<axes = [1], keepdims = 0>(feats)
-        }}"""
-    onnx.helper.set_model_props(network := onnx.parser.parse_model(text), metadata)
-    onnx.save(network, path)
-    return path
 
 
 def write_recipe(folder, features, base='extends = "default"'):
@@ -232,14 +220,6 @@ def corpus(tmp_path, monkeypatch):
     return manifest(tmp_path / "train.csv", rows("clean", range(12), 3))
 
 
-def made_up_vector(name):
-    speaker, session, _ = map(int, name.split("-"))
-    own, noise = (
-        np.random.default_rng(seed).normal(size=24) for seed in (speaker, [speaker, session, 1])
-    )
-    return own + 0.3 * noise
-
-
 def test_a_ready_made_embedding_is_calibrated_and_fused(corpus, tmp_path, caplog):
     ids = [row["id"] for row in rows("clean", range(20), 3)]
     np.savez(tmp_path / "vectors.npz", **{name: made_up_vector(name) for name in ids[1:48]})
@@ -273,15 +253,7 @@ def test_a_ready_made_embedding_is_calibrated_and_fused(corpus, tmp_path, caplog
 
 
 def test_a_network_is_calibrated_on_excerpts_too(corpus, tmp_path, monkeypatch):
-    @cache
-    def samples(path):
-        """Noise whose bands flutter by amounts that are the speaker's own."""
-        depths = np.abs(made_up_vector(path.stem)).repeat(7)[:161]
-        rng = np.random.default_rng(list(path.read_bytes()))
-        levels = np.exp(depths * rng.choice([-1, 1], (1000, 1)))
-        spectra = levels * np.exp(2j * np.pi * rng.random(levels.shape))
-        return np.fft.irfft(spectra).ravel().astype(np.float32)
-
+    samples = cache(made_up_samples)
     monkeypatch.setattr(Source, "samples", property(lambda source: samples(source.recording.path)))
     write_network(tmp_path / "tiny.onnx")
     recipe = write_recipe(tmp_path, NETWORK, PITCH_ONLY)

@@ -29,6 +29,8 @@ NOT_RUN = {
     "python -m training.": "it needs the corpora, torch, and hours",
     "python benchmarks/paper_protocol.py": "it needs the corpora",
     "idiovox experiment all protocol/": "it needs that protocol, and hours",
+    "idiovox adapt LibriSpeech/": "it needs that corpus and a published network",
+    "export IDIOVOX_DEFAULT_MODEL": "it names the model from that command",
     "dask ": "its port may be taken, so --cluster gets a scheduler inside this process",
     "apt-get download": "it fetches hundreds of megabytes for a benchmark",
     "for each in *.deb": "it unpacks them",

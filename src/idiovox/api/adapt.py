@@ -6,20 +6,25 @@ from pathlib import Path
 
 import numpy as np
 
-from idiovox.errors import naming
+from idiovox.errors import InputError, naming
 from idiovox.explain.habits import HabitPopulation
+from idiovox.frontend.embedders import NetworkEmbedder
 from idiovox.inputs import ModelLike, PathLike, as_entries, as_model
-from idiovox.model.core import Model
-from idiovox.model.fitting import adaptation
+from idiovox.model.core import SHIPPED_MODEL, Model
+from idiovox.model.fitting import adaptation, added_network
 from idiovox.model.fitting.validation import ValidationRecord
 from idiovox.model.overlap import overlap_note, with_librispeech_labels
 from idiovox.runtime.batches import OnError
+
+HUB = "hub:"
 
 
 def adapt(
     corpus: PathLike,
     *,
     model: ModelLike = None,
+    embedding: PathLike | None = None,
+    convention: str | None = None,
     population: str | None = None,
     transcript: str | None = None,
     jobs: int | None = None,
@@ -27,6 +32,8 @@ def adapt(
     on_note: Callable[[str], None] = lambda note: None,
 ) -> Model:
     """Re-centre and re-normalise a model on a corpus; with labels, calibrate it again too.
+
+    With `embedding`, the model's own systems stay as they are, and that network is added to them.
 
     Parameters
     ----------
@@ -36,6 +43,12 @@ def adapt(
         sessions or more. Of a large corpus, 1,600 recordings are used.
     model
         A `Model`, a model's path, or None for the default model.
+    embedding
+        A published speaker network: an ONNX file, or `"hub:OWNER/NAME/FILE"`. It is calibrated on
+        plain and distorted copies of the corpus, whose speakers must be labelled. Any whom the
+        model was trained on are left out.
+    convention
+        The network's filterbanks, `"wespeaker"` or `"3d-speaker"`, if its metadata doesn't say.
     population
         Who the speakers are. It is quoted with every result; by default, a count and the corpus.
     transcript
@@ -56,15 +69,32 @@ def adapt(
     Raises
     ------
     InputError
-        If the corpus or the model can't be read, or there are too few speakers.
+        If the corpus or the model can't be read, there are too few speakers, or the network
+        is unfit or contradicts `convention`.
 
     Examples
     --------
     >>> model = idiovox.adapt("calls.csv", population="our callers", on_note=print)
     >>> model.save("calls.safetensors")
+    >>> idiovox.adapt("LibriSpeech/test-clean", embedding="campplus.onnx").save("mine.safetensors")
     """
-    base = as_model(model)
+    if convention and embedding is None:
+        raise InputError("a convention describes an embedding network, and none is given")
+    base, name = as_model(model), Path(corpus).resolve().name
     entries = [with_librispeech_labels(entry) for entry in as_entries(corpus, transcript)]
+    if embedding is not None:
+        if added_network.SYSTEM in base.systems:
+            raise InputError(
+                f"the model already has a system called `{added_network.SYSTEM}`; "
+                f"start from one without, such as {SHIPPED_MODEL}"
+            )
+        embedder = _embedder(embedding, convention)
+        with naming(corpus):
+            sessions = added_network.choose_sessions(base, entries, on_note)
+            added = added_network.fit_network(base, embedder, sessions, jobs, on_error)
+        population = population or f"{len(added.speakers)} speakers of {name}"
+        origin = f"with a speaker network that was calibrated on {population}"
+        return replace(added.added_to(base), population=f"{base.population}; {origin}")
     if len(chosen := adaptation.sample_entries(entries)) < len(entries):
         on_note(f"using {len(chosen):,} of the {len(entries):,} recordings")
     with naming(corpus):
@@ -75,7 +105,7 @@ def adapt(
 
     count = len({side.speaker for side in pool.training})
     members = "speakers" if all(entry.speaker for entry in chosen) else "recordings"
-    population = population or f"{count} {members} of {Path(corpus).resolve().name}"
+    population = population or f"{count} {members} of {name}"
     if not adaptation.can_calibrate(pool):
         population += f" (not validated on them, but calibrated on {base.population})"
         on_note(
@@ -84,6 +114,16 @@ def adapt(
         )
     habits = HabitPopulation.fit(pool.training, [])
     return replace(adapted, population=population, habits=habits)
+
+
+def _embedder(given: PathLike, convention: str | None) -> NetworkEmbedder:
+    if not (isinstance(given, str) and given.startswith(HUB)):
+        return NetworkEmbedder.of(added_network.SYSTEM, str(Path(given).absolute()), "", convention)
+    parts = given.removeprefix(HUB).split("/", 2)
+    if len(parts) < 3 or not all(parts):
+        raise InputError(f"{given}: a network on the hub is named {HUB}OWNER/NAME/FILE")
+    owner, name, file = parts
+    return NetworkEmbedder.of(added_network.SYSTEM, file, f"{owner}/{name}", convention)
 
 
 def condition_figures(record: ValidationRecord) -> dict[tuple[str, str], dict[str, float]]:

@@ -95,7 +95,7 @@ def _stretch(samples: np.ndarray, factor: float) -> np.ndarray:
     for target in range(0, len(output) - size, step):
         ideal = len(margin) + int(target / factor) - step
         natural = padded[previous + step : previous + step + size]
-        best = -np.inf
+        best = np.float32(-np.inf)
         for start in range(ideal - reach, min(ideal + reach, len(padded) - size - step)):
             candidate, match = padded[start : start + size], np.float32(0)
             for i in range(size):

@@ -64,8 +64,9 @@ def music_loop(rng: Random, tempo: float, decay: float) -> np.ndarray:
 
     loop = np.zeros_like(times(32 * beat))
     for bar, root in enumerate(rng.choice([0, 1, 3, 4, 5], 8)):
+        chord = np.sum([note(root + up, 2 * beat) for up in (0, 2, 4)], axis=0)
         for start in (4 * bar, 4 * bar + 2):
-            add_at(loop, start * beat, sum(note(root + up, 2 * beat) for up in (0, 2, 4)) / 2)
+            add_at(loop, start * beat, chord / 2)
     for number, degree in enumerate(rng.integers(7, 15, 64)):
         if rng.random() < 0.7:
             add_at(loop, number * beat / 2, note(degree, beat / 2))

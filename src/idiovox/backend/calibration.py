@@ -9,7 +9,7 @@ from idiovox.backend.fusion import Fusion
 from idiovox.backend.out_of_domain import OutOfDomainScale
 from idiovox.backend.trials import ScoredTrials, Validation
 from idiovox.runtime.stored import stored
-from idiovox.scorers.out_of_domain import SELF_SCORE
+from idiovox.scorers.out_of_domain import DISTANCE, SELF_SCORE
 
 # The percentage of held-out speech that counts as unusual, and how fast weight falls beyond it.
 CAUTION_OF_SOUND = 0.5, 2.0
@@ -76,6 +76,11 @@ class Calibration:
         """(trials, 2, measures) how far each side is from what is usual for its amount."""
         amounts = trials.measures([self.amount])[..., 0]
         return self.out_of_domain.standardise(amounts, trials.out_of_domain[self.system])
+
+    def familiarity(self, trials: ScoredTrials) -> np.ndarray:
+        """Side information of the amount, and of the sides' distances from the background."""
+        distances = self.standardised(trials)[..., [DISTANCE]]
+        return side_information(np.dstack([trials.measures([self.amount]), distances]))
 
 
 def _side(

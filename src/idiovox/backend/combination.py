@@ -1,7 +1,7 @@
 """The back end: every system calibrated, then fused into style, voice and overall, and bounded."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -57,6 +57,16 @@ class Combination:
     fusion: Fusion | None  # None if nothing is fused
 
 
+@stored("second-stage")
+@dataclass(frozen=True, eq=False)
+class SecondStage:
+    """Weighs a system that was added later against the finished answers of the others."""
+
+    system: str
+    answers: tuple[str, ...]  # the fusion's scores are these, and then the system's ratio
+    fusion: Fusion
+
+
 @stored("backend")
 @dataclass(frozen=True, eq=False)
 class Backend:
@@ -66,6 +76,7 @@ class Backend:
     guards: tuple[Guard, ...]
     bound: Bound
     one_person: float = 100.0  # the least ratio at which two voices in a recording count as one
+    second_stages: dict[str, SecondStage] = field(default_factory=dict)  # by answer
 
     def log_ratios(self, trials: ScoredTrials, *, cautious: bool = True) -> dict[str, np.ndarray]:
         return self.ratios(trials, cautious=cautious).llrs
@@ -118,7 +129,20 @@ class Backend:
             name: _combined(each, trials, systems, shrinkages, added_weight)
             for name, each in self.combinations.items()
         }
-        return {name: each for name, each in answers.items() if each.slopes} | systems
+        answers = {name: each for name, each in answers.items() if each.slopes}
+        staged = {
+            name: _staged(
+                stage,
+                self.calibrations[stage.system],
+                trials,
+                answers | systems,
+                name,
+                shrinkages[stage.system],
+            )
+            for name, stage in self.second_stages.items()
+            if stage.system in systems
+        }
+        return answers | staged | systems
 
 
 def _differs(before: np.ndarray, after: np.ndarray) -> np.ndarray:
@@ -149,3 +173,24 @@ def _combined(
         {name: weight * systems[name].slopes[name] for name, weight in weights.items()},
         offset + np.nansum([weight * systems[n].offset for n, weight in weights.items()], axis=0),
     )
+
+
+def _staged(
+    stage: SecondStage,
+    calibration: Calibration,
+    trials: ScoredTrials,
+    first: Mapping[str, Linear],
+    answer: str,
+    shrinkage: np.ndarray,
+) -> Linear:
+    """Where the added system abstains, the answer stays that of the first stage."""
+    inputs = [*stage.answers, stage.system]
+    table, constant = stage.fusion.terms(calibration.familiarity(trials))
+    table[np.isnan(shrinkage)] = [name == answer for name in inputs]
+    slopes: dict[str, np.ndarray] = {}
+    offset = constant * np.nan_to_num(shrinkage)
+    for name, weight in zip(inputs, table.T, strict=True):
+        offset = offset + weight * np.nan_to_num(first[name].offset)
+        for system, slope in first[name].slopes.items():
+            slopes[system] = slopes.get(system, 0) + weight * slope
+    return Linear(slopes, offset)

@@ -1,7 +1,7 @@
 """`idiovox fuse` and `adapt`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -34,20 +34,31 @@ def adapt(
     corpus: Annotated[Path, typer.Argument(help=CORPUS_HELP)],
     output: Annotated[Path, typer.Option("-o", "--output", metavar="MODEL")],
     model: ModelFile = None,
+    embedding: Annotated[
+        str | None,
+        typer.Option(metavar="FILE.onnx|hub:OWNER/NAME/FILE", help="Add this speaker network."),
+    ] = None,
+    convention: Annotated[
+        Literal["wespeaker", "3d-speaker"] | None,
+        typer.Option(help="The network's filterbanks, if its metadata doesn't say."),
+    ] = None,
     population: Annotated[str | None, typer.Option(help="Who the speakers are, in words.")] = None,
     transcript: CorpusTranscript = None,
     jobs: Jobs = None,
 ) -> None:
-    """Adapt a model to recordings like those of your case."""
+    """Adapt a model to recordings like those of your case, or add a speaker network to it."""
     from idiovox.api.adapt import condition_figures
     from idiovox.inputs import as_model
+    from idiovox.model.core import default_model_file
 
-    check_output(output, Kind.MODEL, corpus, model)
+    check_output(output, Kind.MODEL, corpus, model or default_model_file())
     base = as_model(model)
     with batch() as on_error:
         adapted = idiovox.adapt(
             corpus,
             model=base,
+            embedding=embedding,
+            convention=convention,
             population=population,
             transcript=transcript,
             jobs=jobs,
@@ -55,7 +66,10 @@ def adapt(
             on_note=note,
         )
         adapted.save(output)
-        print(f"{output}: adapted to {adapted.population}.")
+        if embedding:
+            print(f"{output}: added {embedding} as the system `embedding`.")
+        else:
+            print(f"{output}: adapted to {adapted.population}.")
         if (record := adapted.validation) is base.validation:
             return
         figures = record.figures()

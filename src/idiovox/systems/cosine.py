@@ -31,6 +31,7 @@ class CosineSystem(System):
     wccn: Wccn
     cohort: np.ndarray  # (cohort, dimensions) unit vectors after WCCN, float16
     closest: int
+    spread: float = 0.0
 
     @cached_property
     def _cohort(self) -> np.ndarray:
@@ -43,7 +44,7 @@ class CosineSystem(System):
         Other vectors are centred already, and their mean points nowhere in particular.
         """
         mean = self.wccn.mean
-        return unit(mean) if mean.min() >= 0 else np.full_like(mean, np.nan)
+        return unit(mean) if mean.any() and mean.min() >= 0 else np.full_like(mean, np.nan)
 
     def profile(self, analyses: Sequence[Analysis]) -> Profile | None:
         if (vector := pooled_vector(self.features, analyses)) is None:
@@ -52,7 +53,7 @@ class CosineSystem(System):
         # What one side lacks then adds nothing to any of its cosines.
         in_band = self.features.in_band(analyses)
         direction = unit(normalised * in_band)
-        moments = cohort_moments(np.sort(self._cohort @ direction)[-self.closest :])
+        moments = self._impostor_moments(direction)
         out_of_domain = OutOfDomain(
             np.log(np.linalg.norm(normalised) + 1e-9),
             vector @ self._typical,
@@ -63,6 +64,11 @@ class CosineSystem(System):
             "moments": moments,
             "out_of_domain": np.array(out_of_domain),
         }
+
+    def _impostor_moments(self, direction: np.ndarray) -> np.ndarray:
+        if self.spread:
+            return np.array([0, self.spread])
+        return cohort_moments(np.sort(self._cohort @ direction)[-self.closest :])
 
     def _split_half_cosine(self, analyses: Sequence[Analysis], in_band: np.ndarray | bool) -> float:
         """The cosine with as much speech again, from that of the halves (Spearman and Brown)."""
@@ -131,6 +137,8 @@ class CosineSettings(SystemSettings):
     cohort: int = 200
     closest: int = 100  # of the cohort, for S-norm
     background: int = 2500  # sides to learn from
+    spread: float = 0.0  # above 0, cosines are divided by it in place of S-norm
+    centre: bool = True  # on the mean of the background
 
     @property
     def representation(self) -> RepresentationSettings:
@@ -143,5 +151,7 @@ class CosineSettings(SystemSettings):
         wccn = Wccn.fit(
             vectors, speakers, rank=self.rank, shrinkage=self.shrinkage, scaling=self.scaling
         )
+        if not self.centre:
+            wccn = replace(wccn, mean=np.zeros_like(wccn.mean))
         cohort = unit(wccn.apply(vectors[: self.cohort]))
-        return CosineSystem(features, wccn, cohort.astype(np.float16), self.closest)
+        return CosineSystem(features, wccn, cohort.astype(np.float16), self.closest, self.spread)

@@ -47,7 +47,7 @@ class SharedCircumstancesGuard(Guard):
         """Learned from trials in shared conditions. `fuse` gives the ratios before this guard."""
         trials, is_target = held_out.trials, held_out.is_target
         fused = fuse(trials)
-        if not (distances := _distance_scores(fused)):
+        if not (distances := distance_scores(fused)):
             return self
         scored = ~np.isnan(fused.llrs["overall"])
         shared, long = held_out.is_shared & scored, held_out.is_long_shared & scored
@@ -86,7 +86,7 @@ class SharedCircumstancesGuard(Guard):
         constant, *weights = self.sharing
         ordinary = -constant - self._signs(fused) @ weights
         ordinary += (self.steepness - 1) * (ordinary - RISKY).clip(0)
-        cap = np.logaddexp(0, np.logaddexp(self._distance_llrs(fused) - self.margin, ordinary))
+        cap = np.logaddexp(0, np.logaddexp(self.distance_llrs(fused) - self.margin, ordinary))
         cap[np.isnan(fused.trials.seconds)] = np.inf
         return {
             name: np.minimum(llrs, cap) + self.slack * np.log1p((llrs - cap).clip(0))
@@ -107,9 +107,9 @@ class SharedCircumstancesGuard(Guard):
         llrs = np.nan_to_num(fused.llrs["overall"]).clip(0, self.max_llr)
         return np.column_stack([np.log(channel + 0.01), np.log(strangeness + 0.1), -llrs])
 
-    def _distance_llrs(self, fused: Fused) -> np.ndarray:
+    def distance_llrs(self, fused: Fused) -> np.ndarray:
         """-inf where no system has a self-score."""
-        found, (total, neutral) = _distance_scores(fused), self.usual_distance
+        found, (total, neutral) = distance_scores(fused), self.usual_distance
         terms = self.distances or dict.fromkeys(found, (total / max(len(found), 1), neutral))
         parts = [w * (found[name] - zero) for name, (w, zero) in terms.items() if name in found]
         table = np.reshape(parts, (-1, len(fused.trials)))
@@ -121,7 +121,7 @@ def _risk(fused: Fused) -> np.ndarray:
     return np.exp(-np.logaddexp(0, RISKY - np.nan_to_num(fused.llrs["overall"])))
 
 
-def _distance_scores(fused: Fused) -> dict[str, np.ndarray]:
+def distance_scores(fused: Fused) -> dict[str, np.ndarray]:
     """Each system's score less both sides' self-score, on a scale that the amount sways little."""
     found = {}
     for name in fused.out_of_domain:

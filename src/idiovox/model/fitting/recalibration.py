@@ -73,6 +73,7 @@ def _merged(old: Backend, new: Backend) -> Backend:
         old,
         calibrations=old.calibrations | new.calibrations,
         combinations=combinations,
+        second_stages={},
         guards=new.guards,
         one_person=new.one_person,
         bound=Bound({name: each for name, each in old.bound.ranges.items() if name in kept}),
