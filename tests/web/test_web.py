@@ -14,7 +14,7 @@ from browsing import chromium, overflows, set_width, wait
 import idiovox
 from idiovox.errors import SetupError
 from idiovox.evidence import spell_ratio
-from idiovox.formats.audio.reading import encode_wav
+from idiovox.formats.audio.reading import encode_wav, read_audio
 
 pytest.importorskip("flask")
 from idiovox.web.app import create_app
@@ -167,3 +167,28 @@ def test_in_a_browser(server, examples, tmp_path, monkeypatch):
     assert f"ratio is {spell_ratio(expected.log10_lr['overall'])} " in shown
     assert f"time={span}" in (page := saved.read_text("utf-8"))
     assert str(server.folder) not in page
+
+
+def test_a_chosen_voice_is_what_plays_and_it_outlasts_a_transcript(server, examples, tmp_path):
+    anna, beth = (read_audio(examples / f"{name}-1.opus")[:, 0] for name in ("anna", "beth"))
+    (both := tmp_path / "both.wav").write_bytes(encode_wav(np.r_[anna[:320_000], beth[:160_000]]))
+    (text := tmp_path / "both.txt").write_text("some words")
+    with chromium(tmp_path) as browser:
+        from selenium.webdriver.support.select import Select
+
+        def find(selector):
+            return browser.find_element("css selector", f"#A {selector}")
+
+        browser.get(server.address)
+        find(".file").send_keys(str(both))
+        wait(browser, lambda: "choose one" in find(".message").text)
+        Select(find(".voice")).select_by_value("2")
+        find(".file").send_keys(str(text))
+        assert text.name in find(".hint").text
+        assert find(".voice").get_attribute("value") == "2"
+        find(".time").click()  # a page may play sound only after some gesture
+        # Slowed this far, the player can't reach the second voice by itself.
+        play = "Object.assign(arguments[0], {muted: true, playbackRate: 0.07}).play()"
+        browser.execute_script(play, find("audio"))
+        wait(browser, lambda: find("audio").get_property("currentTime") > 0.2)
+        assert 19 < find("audio").get_property("currentTime") < 23

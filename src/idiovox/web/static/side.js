@@ -1,6 +1,7 @@
 import { request, say } from "./request.js";
 
 const TRANSCRIPT = /\.(ctm|stm|lab|json|vtt|srt|txt|text|textgrid)$/i;
+const STEP_SECONDS = 0.02;
 
 const toSeconds = (text) => text.split(":").reduce((sum, part) => 60 * sum + Number(part), 0);
 
@@ -30,6 +31,7 @@ export class Side {
       this.changed();
     };
     this.part("audio").ontimeupdate = () => this.draw();
+    this.part("audio").onplay = () => this.playSelection();
     this.part("audio").onerror = ({ target }) => (target.hidden = true);
     this.part("canvas").onpointerdown = (event) => this.drag(event);
     new ResizeObserver(() => this.draw()).observe(this.part("canvas"));
@@ -82,7 +84,8 @@ export class Side {
       this.part(".time").value = "";
       this.show({ seconds: 0, channels: [] });
     }
-    if (this.audio) this.inspect();
+    // Listening again would clear a chosen voice, and might number the voices otherwise.
+    if (this.audio && !this.turns.length) this.inspect();
     this.changed();
   }
 
@@ -159,6 +162,17 @@ export class Side {
     const holds = (list, moment) =>
       !list.length || list.some(([start, end]) => start <= moment && moment < (end || Infinity));
     return (moment) => holds(spans, moment) && holds(voice, moment);
+  }
+
+  /** Skip whatever is not selected, so that the listener hears the speech that is compared. */
+  playSelection() {
+    const player = this.part("audio");
+    if (player.paused) return;
+    const isSelected = this.selector();
+    let moment = player.currentTime;
+    while (moment < this.picture.seconds && !isSelected(moment)) moment += STEP_SECONDS;
+    if (moment > player.currentTime) player.currentTime = moment;
+    setTimeout(() => this.playSelection(), 1000 * STEP_SECONDS);
   }
 
   draw() {
