@@ -25,8 +25,8 @@ from idiovox.systems.base import (
     spread_over_speakers,
 )
 from idiovox.systems.examples.matches import closest_matches
+from idiovox.systems.examples.search import MIN_COHORT
 
-MIN_COHORT = 3
 WIDE_CEPSTRA = CepstralSettings(
     60, 7600, filters=48, first=0, last=29, differences=0, unit_variance=True
 )
