@@ -1,7 +1,7 @@
 """A published speaker network in an ONNX file: opening it, what it asks for, and running it."""
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
 from typing import Any, get_args
 
@@ -12,6 +12,7 @@ from idiovox.frontend.acoustic.fbank import RATES, Convention
 from idiovox.recording import SAMPLE_RATE
 from idiovox.runtime.files import reading
 from idiovox.runtime.sessions import session
+from idiovox.runtime.threads import loaded_once
 
 CONVENTIONS: tuple[Convention, ...] = get_args(Convention)
 USUAL_BANDS = 80  # where the network leaves them open
@@ -86,7 +87,7 @@ class PublishedNetwork:
         return self.embed(ripples.astype(np.float32))
 
 
-@lru_cache(maxsize=4)
+@loaded_once(maxsize=4)
 def open_network(path: Path, digest: str) -> PublishedNetwork:
     """`digest` is the file's checksum, so that a changed file is opened anew."""
     with reading(path, MAX_MEGABYTES):

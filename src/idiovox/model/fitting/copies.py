@@ -24,6 +24,7 @@ from idiovox.runtime.jobs import run_all
 
 # Seconds of speech: in each kind of copy, and drawn on for all of a session's copies.
 PLAIN_SECONDS, DISTORTED_SECONDS, SESSION_SECONDS = 30.0, 15.0, 45.0
+OPENING_SECONDS = 90.0  # of a recording with no times selected; recognising more would be wasted
 MARGIN = 0.1  # seconds kept around each turn
 WOMEN_FROM_HERTZ = 160.0
 
@@ -125,7 +126,7 @@ def _hear(front_end: FrontEnd, session: Sequence[Entry]) -> tuple[list[_Speech],
     """Only as many of the session's recordings as the copies need."""
     heard: list[_Speech] = []
     errors = []
-    for recording in (entry.recording for entry in session):
+    for recording in (_opening(entry.recording) for entry in session):
         if _seconds(heard) >= SESSION_SECONDS:
             break
         try:
@@ -134,6 +135,11 @@ def _hear(front_end: FrontEnd, session: Sequence[Entry]) -> tuple[list[_Speech],
         except InputError as error:
             errors.append(error)
     return heard, errors
+
+
+def _opening(recording: Recording) -> Recording:
+    spans = recording.selection.spans or ((0, OPENING_SECONDS),)
+    return replace(recording, selection=replace(recording.selection, spans=spans))
 
 
 def _seconds(heard: Sequence[_Speech]) -> float:
