@@ -44,8 +44,9 @@ OTHER_FOLD = dict(zip(FOLDS, reversed(FOLDS), strict=True))
 CONVENTION = "3d-speaker"
 STARTS = (10, 30, 50)  # of the short stretches, which are pooled for more trials
 CUT = {"5 s": 5, "10 s": 10}
-WHOLE = {"whole": "clean", "phone": "phone", "mcadams": "mcadams"}
-ROWS = (*CUT, *WHOLE, "shifted", "volunteers", "rooms")
+WHOLE = {"whole": "clean", "phone": "phone", "mcadams": "mcadams", "shifted": "shifted"}
+KINDS = {"shifted by SoX": "shifted", "rooms": "rooms"}  # of `circumstances`
+ROWS = (*CUT, *WHOLE, *KINDS, "volunteers")
 SHARED = ("lowered", "raised", "drum beat", "learners")
 GROUPS = 8  # of speakers; a trial's back end learns from those that hold neither of its speakers
 
@@ -84,7 +85,8 @@ class Peer:
         elif row == "volunteers":
             yield as_entries(data / f"volunteers/eval-{fold}.csv", "none")
         else:
-            own = named_in(self.protocol.trials(folds=fold), circumstances.entries(data, work, row))
+            entries = circumstances.entries(data, work, KINDS[row])
+            own = named_in(self.protocol.trials(folds=fold), entries)
             yield as_entries(own, "none" if row == "rooms" else None)
 
     def one_pass(self, recording: Recording) -> np.ndarray:
@@ -197,12 +199,17 @@ def print_row(peer: Peer, row: str) -> None:
     parts = [each for fold in peer.protocol.folds for each in peer.scores(row, fold)]
     found = Scores(*map(np.concatenate, zip(*parts, strict=True)))
     is_target, *columns = found
+    scored = ~np.isnan(found.together)
     cells = [
         row,
         *(f"{100 * eer(each, is_target):.2f}" for each in columns),
         *(f"{cllr(each, is_target):.2f}" for each in (found.ours, found.together)),
         f"{np.mean(found.together[~is_target] >= np.log(100)):.2%}",
-        f"{np.isnan(found.together).mean():.1%}",
+        f"{1 - scored.mean():.1%}",
+        " / ".join(
+            f"{100 * eer(each[scored], is_target[scored]):.2f}"
+            for each in (found.shipped, found.together)
+        ),
         f"{is_target.sum():,} / {(~is_target).sum():,}",
     ]
     print(f"| {' | '.join(cells)} |", flush=True)
@@ -224,9 +231,10 @@ def main() -> None:
         with_network(peer, fold)
     print(
         "| recordings | EER %: CAM++ as shipped | with WCCN and S-norm | idiovox | idiovox + CAM++ "
-        "| Cllr: idiovox | + CAM++ | its impostors ≥ 100 | abstains | targets / impostors |"
+        "| Cllr: idiovox | + CAM++ | its impostors ≥ 100 | abstains "
+        "| EER % of the rest: CAM++ / idiovox + CAM++ | targets / impostors |"
     )
-    print("| --- " * 10 + "|")
+    print("| --- " * 11 + "|")
     for row in (row for row in chosen if row in ROWS):
         print_row(peer, row)
     print("\nStrangers in like circumstances, with CAM++ added:\n")

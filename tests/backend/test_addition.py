@@ -87,14 +87,31 @@ def test_a_useless_network_costs_little():
     assert after == pytest.approx(before, abs=0.01)
 
 
-def test_the_cap_for_shared_circumstances_uses_the_network():
+def test_the_distance_of_the_network_only_lowers_the_cap():
     test = made_up(2, shared=1)
 
-    def distance_eer(backend):
+    def distances(backend):
         (guard,) = (each for each in backend.guards if hasattr(each, "distances"))
-        return eer(guard.distance_llrs(backend.fused(test.trials, {})), test.is_target)
+        return guard.distance_llrs(backend.fused(test.trials, {}))
 
-    assert distance_eer(addition().added_to(base())) < distance_eer(base()) / 3
+    before, after = distances(base()), distances(addition().added_to(base()))
+    assert (after <= before).all()
+    lost = before - after
+    assert lost[~test.is_target].mean() > 3 * lost[test.is_target].mean()
+
+
+def test_a_fooled_network_is_no_sign_that_nothing_is_shared():
+    test = made_up(2, shared=1)
+    strangers, backend = test.trials.take(~test.is_target), addition().added_to(base())
+    backend = replace(
+        backend, guards=[replace(g, slack=0) for g in backend.guards if hasattr(g, "slack")]
+    )
+
+    def with_score(score):
+        scores = strangers.scores | {"network": np.full(len(strangers), score)}
+        return backend.log_ratios(replace(strangers, scores=scores))["overall"]
+
+    np.testing.assert_allclose(with_score(20.0), with_score(200.0))
 
 
 def test_an_answer_keeps_within_both_bounds():

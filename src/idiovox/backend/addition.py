@@ -78,8 +78,9 @@ class Addition:
         if not (self.distance and isinstance(guard, SharedCircumstancesGuard) and guard.distances):
             return guard
         weight, neutral, factor = self.distance
-        others = {name: (factor * own, zero) for name, (own, zero) in guard.distances.items()}
-        return replace(guard, distances=others | {self.calibration.system: (weight, neutral)})
+        others = {name: (factor * w, zero) for name, (w, zero) in guard.distances.items()}
+        own = {self.calibration.system: (weight, neutral)}
+        return replace(guard, second_distances=others | own)
 
 
 def _shared_guard(backend: Backend) -> SharedCircumstancesGuard:

@@ -85,8 +85,11 @@ class Backend:
         """Calibrate, shrink, fuse and limit. Systems that the trials lack are left out."""
         guards = [guard for guard in (*self.guards, self.bound) if cautious or guard.always]
         effects = [Effect(guard, {}, np.zeros(len(trials))) for guard in guards]
-        linear = self._linear(trials, effects, 0 if cautious else ADDED_WEIGHT)
+        first, staged = self._linear(trials, effects, 0 if cautious else ADDED_WEIGHT)
+        linear = first | staged
         fused = self.fused(trials, {n: each.value(trials.scores) for n, each in linear.items()})
+        if "overall" in staged:
+            fused = fused._replace(first_stage=first["overall"].value(trials.scores))
         llrs = fused.llrs
         for effect in effects:
             for name, after in effect.guard.limit(fused).items():
@@ -110,7 +113,8 @@ class Backend:
 
     def _linear(
         self, trials: ScoredTrials, effects: Sequence[Effect], added_weight: float
-    ) -> dict[str, Linear]:
+    ) -> tuple[dict[str, Linear], dict[str, Linear]]:
+        """The answers and the systems, and then those answers that have a second stage."""
         systems, shrinkages = {}, {}
         for name in (name for name in self.calibrations if name in trials.scores):
             calibration = self.calibrations[name]
@@ -142,7 +146,7 @@ class Backend:
             for name, stage in self.second_stages.items()
             if stage.system in systems
         }
-        return answers | staged | systems
+        return answers | systems, staged
 
 
 def _differs(before: np.ndarray, after: np.ndarray) -> np.ndarray:

@@ -24,6 +24,7 @@ class Fused(NamedTuple):
     llrs: dict[str, np.ndarray]  # of each answer and system, after the guards before this one
     # For each system of sound, (trials, 2, fields of OutOfDomain) in standard deviations.
     out_of_domain: dict[str, np.ndarray]
+    first_stage: np.ndarray | None = None  # the overall log ratios without an added system
 
 
 class Guard:

@@ -42,6 +42,8 @@ class SharedCircumstancesGuard(Guard):
     steepness: float = 2.0  # of the log odds beyond RISKY, where strangers soon die out
     max_llr: float = 14.0  # beyond it, a higher fused ratio is no further sign of an ordinary pair
     slack: float = 0.0  # times the log of the excess over the cap, so that ratios keep their order
+    # `distances` again, with an added system. Few speakers taught it, so it can only lower the cap.
+    second_distances: dict[str, tuple[float, float]] = field(default_factory=dict)
 
     def fitted(self, held_out: Validation, fuse: Callable[[ScoredTrials], Fused]) -> Self:
         """Learned from trials in shared conditions. `fuse` gives the ratios before this guard."""
@@ -104,16 +106,29 @@ class SharedCircumstancesGuard(Guard):
         channel = fused.trials.scores_or_zero(self.channel)
         excess = np.dstack([z[..., [DISTANCE, SELF_SCORE]] for z in fused.out_of_domain.values()])
         strangeness = (excess.clip(0) ** 2).mean(axis=(1, 2))
-        llrs = np.nan_to_num(fused.llrs["overall"]).clip(0, self.max_llr)
+        llrs = fused.llrs["overall"]
+        if fused.first_stage is not None:  # what is shared may fool an added system entirely
+            llrs = np.minimum(llrs, fused.first_stage)
+        llrs = np.nan_to_num(llrs).clip(0, self.max_llr)
         return np.column_stack([np.log(channel + 0.01), np.log(strangeness + 0.1), -llrs])
 
     def distance_llrs(self, fused: Fused) -> np.ndarray:
         """-inf where no system has a self-score."""
         found, (total, neutral) = distance_scores(fused), self.usual_distance
         terms = self.distances or dict.fromkeys(found, (total / max(len(found), 1), neutral))
-        parts = [w * (found[name] - zero) for name, (w, zero) in terms.items() if name in found]
-        table = np.reshape(parts, (-1, len(fused.trials)))
-        return np.where(np.isnan(table).all(axis=0), -np.inf, np.nansum(table, axis=0))
+        llrs = _weighed(found, terms, len(fused.trials))
+        for added in (self.second_distances.keys() - terms.keys()) & found.keys():
+            second = _weighed(found, self.second_distances, len(fused.trials))
+            llrs = np.where(np.isnan(found[added]), llrs, np.minimum(llrs, second))
+        return llrs
+
+
+def _weighed(
+    scores: dict[str, np.ndarray], terms: dict[str, tuple[float, float]], trials: int
+) -> np.ndarray:
+    parts = [w * (scores[name] - zero) for name, (w, zero) in terms.items() if name in scores]
+    table = np.reshape(parts, (-1, trials))
+    return np.where(np.isnan(table).all(axis=0), -np.inf, np.nansum(table, axis=0))
 
 
 def _risk(fused: Fused) -> np.ndarray:
