@@ -73,6 +73,20 @@ def test_the_calibration_takes_off_what_a_shared_channel_adds():
     assert np.median(llrs[~asked.is_target]) < -TEN < TEN < np.median(llrs[asked.is_target])
 
 
+def test_one_system_to_which_all_voices_are_alike_cannot_lift_the_cap():
+    lift = np.where(np.arange(6000) % 4 == 0, 5, 0)
+    held_out = made_up(6000, lift)
+    held_out.trials.scores["sound"] -= 6 * ~held_out.is_target  # so it is much the better one
+    fitted = fit_backend([held_out], ANSWERS, False)
+    (guard,) = (each for each in fitted.guards if isinstance(each, SharedCircumstancesGuard))
+    asked = made_up(900, 5, seed=9)
+    strangers = asked.trials.take(~asked.is_target)
+    strangers.scores["sound"] += 9
+    fused = fitted.fused(strangers, {})
+    assert np.median(replace(guard, other_distances={}).distance_llrs(fused)) > 0
+    assert np.median(guard.distance_llrs(fused)) < 0
+
+
 def test_ratios_above_the_cap_keep_their_order():
     trials = made_up(3, 0).trials
     llrs = {"overall": np.array([-1.0, 3.0, 3.0 + np.e**2])}

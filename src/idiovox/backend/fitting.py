@@ -81,7 +81,10 @@ def fit_backend(
         return backend.fused(trials, backend.log_ratios(trials))
 
     # The rest of an earlier guard suits only the calibration that it was learned with.
-    shared = SharedCircumstancesGuard(channel, distances=shared.distances if shared else {})
+    earlier = shared or SharedCircumstancesGuard()
+    shared = SharedCircumstancesGuard(
+        channel, distances=earlier.distances, other_distances=earlier.other_distances
+    )
     if main.has_shared:
         shared = shared.fitted(main, fuse)
         backend = replace(backend, one_person=ONE_PERSON_KNOWING_SHARED)

@@ -18,8 +18,10 @@ from idiovox.runtime.stored import stored
 from idiovox.scorers.out_of_domain import DISTANCE, SELF_SCORE
 
 TRACELESS_WEIGHT = 0.5
-LEARNED_SLACK = 0.4
+LEARNED_SLACK = 0.1
 RISKY = np.log(10)  # the log ratio from which a stranger's trial matters
+# For each system, the weight of its distance score and the score that favours neither side.
+Terms = dict[str, tuple[float, float]]
 
 
 @stored("shared-circumstances-guard")
@@ -35,15 +37,17 @@ class SharedCircumstancesGuard(Guard):
     channel: str = ""  # the system that measures a shared channel, if there is one
     # The log odds of sharing: a constant, then the weight of each of `_signs`.
     sharing: tuple[float, ...] = (4.95, 0.81, 1.41, 0.43)
-    # For each system, the weight of its distance score and the score that favours neither side.
-    distances: dict[str, tuple[float, float]] = field(default_factory=dict)
+    distances: Terms = field(default_factory=dict)
+    # The same without the heaviest system, since a circumstance can make all voices alike to one.
+    other_distances: Terms = field(default_factory=dict)
+    max_lead: float = 1.0  # of the distances' log ratio over that of the others
     usual_distance: tuple[float, float] = (3.45, -1.08)  # of their mean, if none is listed
     margin: float = 0.8  # taken off the distances' log ratio, since unseen kinds are harder
     steepness: float = 2.0  # of the log odds beyond RISKY, where strangers soon die out
     max_llr: float = 14.0  # beyond it, a higher fused ratio is no further sign of an ordinary pair
     slack: float = 0.0  # times the log of the excess over the cap, so that ratios keep their order
     # `distances` again, with an added system. Few speakers taught it, so it can only lower the cap.
-    second_distances: dict[str, tuple[float, float]] = field(default_factory=dict)
+    second_distances: Terms = field(default_factory=dict)
 
     def fitted(self, held_out: Validation, fuse: Callable[[ScoredTrials], Fused]) -> Self:
         """Learned from trials in shared conditions. `fuse` gives the ratios before this guard."""
@@ -54,10 +58,10 @@ class SharedCircumstancesGuard(Guard):
         scored = ~np.isnan(fused.llrs["overall"])
         shared, long = held_out.is_shared & scored, held_out.is_long_shared & scored
 
-        table = np.column_stack(list(distances.values()))[long]
-        centres = np.mean([np.nanmean(table[is_target[long] == k], axis=0) for k in (0, 1)], axis=0)
-        offset, *weights = fit_logistic(np.nan_to_num(table - centres), is_target[long])
-        neutral = centres - offset / max(sum(weights), 1e-9)
+        distances = {name: scores[long] for name, scores in distances.items()}
+        terms = _fit_terms(distances, is_target[long])
+        heaviest = max(terms, key=lambda name: terms[name][0] * np.nanstd(distances[name]))
+        del distances[heaviest]
 
         # Only a stranger whom the fusion takes for the speaker has to be told from a true match,
         # and the amount of speech must not stand in for that.
@@ -77,9 +81,8 @@ class SharedCircumstancesGuard(Guard):
             self,
             sharing=tuple(sharing.tolist()),
             slack=LEARNED_SLACK,
-            distances={
-                n: (float(w), float(z)) for n, w, z in zip(distances, weights, neutral, strict=True)
-            },
+            distances=terms,
+            other_distances=_fit_terms(distances, is_target[long]) if distances else {},
         )
 
     def limit(self, fused: Fused) -> dict[str, np.ndarray]:
@@ -117,15 +120,24 @@ class SharedCircumstancesGuard(Guard):
         found, (total, neutral) = distance_scores(fused), self.usual_distance
         terms = self.distances or dict.fromkeys(found, (total / max(len(found), 1), neutral))
         llrs = _weighed(found, terms, len(fused.trials))
+        if self.other_distances.keys() & found.keys():
+            others = _weighed(found, self.other_distances, len(fused.trials))
+            llrs = np.minimum(llrs, others + self.max_lead)
         for added in (self.second_distances.keys() - terms.keys()) & found.keys():
             second = _weighed(found, self.second_distances, len(fused.trials))
             llrs = np.where(np.isnan(found[added]), llrs, np.minimum(llrs, second))
         return llrs
 
 
-def _weighed(
-    scores: dict[str, np.ndarray], terms: dict[str, tuple[float, float]], trials: int
-) -> np.ndarray:
+def _fit_terms(scores: dict[str, np.ndarray], is_target: np.ndarray) -> Terms:
+    table = np.column_stack(list(scores.values()))
+    centres = np.mean([np.nanmean(table[is_target == label], axis=0) for label in (0, 1)], axis=0)
+    offset, *weights = fit_logistic(np.nan_to_num(table - centres), is_target).tolist()
+    neutral = centres - offset / max(sum(weights), 1e-9)
+    return dict(zip(scores, zip(weights, neutral.tolist(), strict=True), strict=True))
+
+
+def _weighed(scores: dict[str, np.ndarray], terms: Terms, trials: int) -> np.ndarray:
     parts = [w * (scores[name] - zero) for name, (w, zero) in terms.items() if name in scores]
     table = np.reshape(parts, (-1, trials))
     return np.where(np.isnan(table).all(axis=0), -np.inf, np.nansum(table, axis=0))
