@@ -29,6 +29,7 @@ MEANINGS = {
     "spectral": "timbre of each speech sound",
     "examples": "closest matches of the same sounds",
     "network": "the voice, as a speaker network hears it",
+    "embedding": "the voice, as an added network hears it",
 }
 
 Vouch = Annotated[
