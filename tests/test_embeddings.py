@@ -69,7 +69,7 @@ def test_windows_are_cached_and_follow_a_crop(front_end, anna, tmp_path, monkeyp
     np.testing.assert_array_equal(own.analyse(anna).embeddings[0].vectors, whole.vectors)
 
 
-def test_windows_hear_nothing_outside_the_selection(front_end, anna, tmp_path):
+def test_windows_hear_nothing_outside_the_selection(front_end, anna, tmp_path, monkeypatch):
     write_network(tmp_path / "tiny.onnx")
     own = front_end(NETWORK)
     analysis = own.analyse(replace(anna, selection=Selection(spans=((5, 9), (15, 20)))))
@@ -77,7 +77,7 @@ def test_windows_hear_nothing_outside_the_selection(front_end, anna, tmp_path):
     for start, stop in (0, 4), (10, 14), (21, 999):
         samples[start * 16000 : stop * 16000] = np.nan
     spoiled = Source(Recording(samples=samples, sample_rate=16000))
-    spoiled.samples = samples
+    monkeypatch.setattr(Source, "samples", samples)
     before, after = own.embedders[0].add(analysis, spoiled).embeddings
     np.testing.assert_array_equal(after.vectors, before.vectors)
 

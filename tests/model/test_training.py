@@ -8,6 +8,7 @@ import pytest
 from synthetic import synthetic_analysis, synthetic_sides
 
 from idiovox.analysis import Analysis, Embeddings
+from idiovox.backend.guards import SharedTextGuard
 from idiovox.errors import InputError
 from idiovox.frontend.pipeline import FrontEnd
 from idiovox.frontend.speaker_network import NAME, SpeakerNetwork
@@ -205,6 +206,12 @@ def test_teammates_are_held_out_together_and_serve_as_impostors():
         assert np.mean(first == second) == pytest.approx(0.5, abs=0.05)
 
 
+def whatever_the_text(model):
+    """A made-up speaker has so few favourite words that they fall into shared passages."""
+    guards = tuple(each for each in model.backend.guards if not isinstance(each, SharedTextGuard))
+    return replace(model, backend=replace(model.backend, guards=guards))
+
+
 def test_half_a_transcript_of_english_still_gives_style(trained):
     def half_worded(session):
         whole = synthetic_analysis(100, session, 40)
@@ -212,7 +219,8 @@ def test_half_a_transcript_of_english_still_gives_style(trained):
         owners = np.where(whole.phone_words < kept, whole.phone_words, -1)
         return replace(whole, words=whole.words[:kept], phone_words=owners)
 
-    assert weigh(trained, half_worded(0), half_worded(1)).log10_lr["duration"] > 0.3
+    evidence = weigh(whatever_the_text(trained), half_worded(0), half_worded(1))
+    assert evidence.log10_lr["duration"] > 0.3
 
 
 def test_style_answers_in_another_language_only_if_trained_on_it(trained):
@@ -226,4 +234,4 @@ def test_style_answers_in_another_language_only_if_trained_on_it(trained):
     native = train_model(Pool(sides, []), NOTHING, recipe, FRONT_END, "made up", 1)
     pair = [foreign(synthetic_analysis(100, session, 40)) for session in (0, 1)]
     assert weigh(trained, *pair).log10_lr["style"] is None
-    assert weigh(native, *pair).log10_lr["style"] > 0.3
+    assert weigh(whatever_the_text(native), *pair).log10_lr["style"] > 0.3
