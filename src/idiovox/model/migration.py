@@ -74,7 +74,6 @@ def _backend(fields: Fields) -> None:
             sharing=[4.95, 0.81, 1.41, 0.43],
             usual_distance=[3.45, -1.08],
             margin=0.8,
-            steepness=2.0,
             max_llr=14.0,
             slack=0.0,
         ),

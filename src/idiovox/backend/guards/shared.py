@@ -43,7 +43,6 @@ class SharedCircumstancesGuard(Guard):
     max_lead: float = 1.0  # of the distances' log ratio over that of the others
     usual_distance: tuple[float, float] = (3.45, -1.08)  # of their mean, if none is listed
     margin: float = 0.8  # taken off the distances' log ratio, since unseen kinds are harder
-    steepness: float = 2.0  # of the log odds beyond RISKY, where strangers soon die out
     max_llr: float = 14.0  # beyond it, a higher fused ratio is no further sign of an ordinary pair
     slack: float = 0.0  # times the log of the excess over the cap, so that ratios keep their order
     # `distances` again, with an added system. Few speakers taught it, so it can only lower the cap.
@@ -90,7 +89,6 @@ class SharedCircumstancesGuard(Guard):
             return {}
         constant, *weights = self.sharing
         ordinary = -constant - self._signs(fused) @ weights
-        ordinary += (self.steepness - 1) * (ordinary - RISKY).clip(0)
         cap = np.logaddexp(0, np.logaddexp(self.distance_llrs(fused) - self.margin, ordinary))
         cap[np.isnan(fused.trials.seconds)] = np.inf
         return {
