@@ -120,7 +120,7 @@ def _annotate(front_end: FrontEnd, recording: Recording, folder: Path, name: str
     if _belongs_to(recording, grid):
         raise InputError(f"{grid}: this is the recording's own TextGrid; write to another folder")
     for output in (grid, rttm, folder / f"{name}.csv"):
-        require_replaceable(output, Kind.TEXT)
+        require_replaceable(output, Kind.TEXT, Kind.ANNOTATION)
     heard = front_end.hear(recording)
     analysis = heard.selected()
     notes = [f"{grid}: {analysis.speech_seconds:.0f} s of speech, {len(analysis.words)} words"]
@@ -164,5 +164,5 @@ def _write_keeping_earlier(path: Path, content: bytes) -> Path | None:
 
 def _write_private(path: Path, content: bytes) -> None:
     """It holds what was said, and in whose voice."""
-    with atomic_write(path, private=True, replaces=[Kind.TEXT]) as file:
+    with atomic_write(path, private=True, replaces=[Kind.TEXT, Kind.ANNOTATION]) as file:
         file.write(content)

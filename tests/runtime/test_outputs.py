@@ -105,6 +105,14 @@ def test_scores_spare_the_corpus_transcripts(run, folder):
     assert (result.code, "one of the inputs" in result.err) == (2, True)
 
 
+@pytest.mark.parametrize("name", ["corrected.TextGrid", "turns.rttm", "talk.VTT"])
+def test_scores_and_reports_spare_an_annotation(tmp_path, name):
+    (path := tmp_path / name).write_text("corrected by hand")
+    with pytest.raises(InputError, match="holds a transcript or an annotation"):
+        write_text(path, ["scores"])
+    assert path.read_text() == "corrected by hand"
+
+
 def test_saving_a_model_spares_a_recording(model, folder):
     with pytest.raises(InputError, match="holds audio"):
         idiovox.Model.save(model, folder / "a.opus")

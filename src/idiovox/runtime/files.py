@@ -99,9 +99,11 @@ def atomic_write(
             temporary.unlink(missing_ok=True)
 
 
-def write_text(path: Path, pieces: Iterable[str], private: bool = False) -> None:
+def write_text(
+    path: Path, pieces: Iterable[str], private: bool = False, kind: Kind = Kind.TEXT
+) -> None:
     """Write the pieces one after another as UTF-8, all or nothing."""
-    with atomic_write(path, private, replaces=[Kind.TEXT]) as file:
+    with atomic_write(path, private, replaces=[Kind.TEXT, kind]) as file:
         # A file name that is not Unicode may have become an id.
         file.writelines(piece.encode(errors="backslashreplace") for piece in pieces)
 

@@ -1,14 +1,16 @@
-"""What kind of thing a file holds, by its content, so that no output replaces another kind."""
+"""What kind of thing a file holds, so that no output replaces another kind."""
 
 import codecs
 from enum import StrEnum
 from pathlib import Path
 
 HEAD_BYTES = 1_000_000  # which reach past any text at the start of an audio file
+ANNOTATION_SUFFIXES = (".textgrid", ".rttm", ".ctm", ".stm", ".lab", ".vtt", ".srt")
 
 
 class Kind(StrEnum):
     TEXT = "text"
+    ANNOTATION = "a transcript or an annotation"  # text that may have been corrected by hand
     MODEL = "a model"
     PICTURE = "a picture"
     LIBRARY = "a speaker library or another database"
@@ -23,7 +25,7 @@ def kind_of(path: Path) -> Kind:
     if head.startswith(b"\x89PNG"):
         return Kind.PICTURE
     if _is_text(head):
-        return Kind.TEXT
+        return Kind.ANNOTATION if path.suffix.lower() in ANNOTATION_SUFFIXES else Kind.TEXT
     return Kind.MODEL if _is_model(head) else Kind.OTHER
 
 

@@ -15,6 +15,7 @@ from idiovox.formats.transcripts.nist import (
 )
 from idiovox.recording import Span
 from idiovox.runtime.files import write_text
+from idiovox.runtime.kinds import Kind
 from idiovox.spans import subtract, union
 
 _MAX_FIELDS = 10
@@ -101,4 +102,4 @@ def write_rttm(
         f"<NA> <NA> {speaker} <NA> <NA>\n"
         for start, end, speaker in turns
     )
-    write_text(path, lines)
+    write_text(path, lines, kind=Kind.ANNOTATION)

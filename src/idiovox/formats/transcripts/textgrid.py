@@ -14,6 +14,7 @@ from idiovox.formats.transcripts.pauses import is_pause
 from idiovox.formats.transcripts.praat import Interval, Tier, parse_textgrid
 from idiovox.recording import Passage, Span
 from idiovox.runtime.files import write_text
+from idiovox.runtime.kinds import Kind
 from idiovox.spans import subtract, union
 
 _LEVELS = {
@@ -117,7 +118,8 @@ def write_textgrid(path: Path, tiers: Mapping[str, Sequence[Interval]], duration
         {"class": "IntervalTier", "name": name, "entries": _fitted(intervals, duration), **extent}
         for name, intervals in tiers.items()
     ]
-    write_text(path, [getTextgridAsStr({"tiers": grid, **extent}, "long_textgrid", True)])
+    text = getTextgridAsStr({"tiers": grid, **extent}, "long_textgrid", True)
+    write_text(path, [text], kind=Kind.ANNOTATION)
 
 
 def _fitted(intervals: Sequence[Interval], duration: float) -> list[Interval]:
