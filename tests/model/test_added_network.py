@@ -108,8 +108,8 @@ def test_one_command_adds_a_network(base, run, tmp_path, monkeypatch, network):
 @pytest.mark.parametrize(
     ("table", "options", "cause"),
     [
-        (rows("clean", range(20)), {}, r"trained on speakers with the labels 's0'.* are 8 and 8"),
-        (rows("clean", range(12, 32), 1), {}, r"corpus\.csv: .*two sessions.* are 20 and 0"),
+        (rows("clean", range(20)), {}, r"trained on speakers with the labels 's0'.* has 8, and 8"),
+        (rows("clean", range(12, 32), 1), {}, r"corpus\.csv: .*two sessions.* has 20, and 0"),
         ([{"id": "x", "path": "x.wav"}], {}, "needs speakers; 'x' lack one"),
         (rows("clean", [20]), {"convention": "3d-speaker"}, r"tiny\.onnx: .*contradict"),
         (rows("clean", [20]), {"embedding": "gone.onnx"}, r"gone\.onnx: no such file"),

@@ -17,6 +17,7 @@ from idiovox.cli.app import (
     app,
     batch,
     check_output,
+    counted,
     print_json,
 )
 from idiovox.cli.compare import Vouch
@@ -99,7 +100,7 @@ def score(
             on_note=notes.append,
         )
         write_scores(output, table, layout)
-        print(f"Wrote {len(table.enroll):,} trials to {output}", file=sys.stderr)
+        print(f"Wrote {counted(len(table.enroll), 'trial')} to {output}", file=sys.stderr)
         for text in notes:
             note(text)
 

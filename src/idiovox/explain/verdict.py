@@ -89,7 +89,7 @@ def _poor_quality(sides: Sequence[NamedSide], trial: ScoredTrials) -> Iterator[s
     first, second = (QualityMeasures(*row) for row in trial.quality[0])
     for side, quality in zip(sides, (first, second), strict=True):
         if (seconds := np.exp(quality.log_seconds)) < LITTLE_SPEECH_SECONDS:
-            yield f"{side.name}: little speech ({int(seconds)} s)"
+            yield f"{side.name}: little speech ({seconds:.0f} s)"
         if quality.dynamic_range < NOISY_DYNAMIC_RANGE:
             yield f"{side.name}: noise or echo"
         if quality.high_band_ratio < NARROW_HIGH_BAND_RATIO:

@@ -55,7 +55,7 @@ class PublishedNetwork:
         if not claims:
             raise InputError(
                 f"{self.path}: its metadata doesn't say which toolkit it is from; "
-                f"give its convention, {either}"
+                f"give its convention (--convention), {either}, by who published it"
             )
         for convention in CONVENTIONS:
             if set(claims.values()) == {convention}:

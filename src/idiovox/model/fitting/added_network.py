@@ -67,7 +67,10 @@ def choose_sessions(
 ) -> list[list[Entry]]:
     """The entries of each session to calibrate on. A speaker's unlabelled ones are one session."""
     if unlabelled := [entry.id for entry in entries if entry.speaker is None]:
-        raise InputError(f"calibrating a network needs speakers; {listed(unlabelled)} lack one")
+        raise InputError(
+            f"calibrating a network needs speakers; {listed(unlabelled)} lack one. "
+            "Give a manifest with a `speaker` column, or a folder for each speaker"
+        )
     known = trained_on(model, entries)
     heard = (
         f"the model was trained on speakers with the labels {listed(known)}, and scores "
@@ -150,7 +153,8 @@ def _shortage(session_counts: Iterable[int]) -> str | None:
         return None
     return (
         f"calibrating a network needs speech of {MIN_SPEAKERS} speakers, {MIN_RETURNING} of them "
-        f"in two sessions or more, and there are {len(counts)} and {returning}"
+        f"in two sessions or more, as in LibriSpeech's test-clean; this corpus has {len(counts)}, "
+        f"and {returning} of them in two sessions"
     )
 
 
