@@ -211,7 +211,7 @@ def test_commands_that_are_not_run_name_what_exists(words):
             extras = re.findall(r"[\[,](\w+)", " ".join(arguments))
             assert set(extras) <= set(project["optional-dependencies"])
         case [program, *_]:
-            assert program in ("pytest", "dask", "apt-get", "for")
+            assert program in ("pytest", "dask", "apt-get", "for", "export")
 
 
 def test_every_excuse_is_needed():
