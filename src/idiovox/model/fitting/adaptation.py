@@ -12,7 +12,7 @@ from idiovox.errors import InputError
 from idiovox.model.core import Model
 from idiovox.model.fitting.folds import Fold, make_folds
 from idiovox.model.fitting.recalibration import recalibrate
-from idiovox.model.fitting.speakers import sessions_by_speaker
+from idiovox.model.fitting.speakers import returning_speakers
 from idiovox.model.fitting.validation import score_fold, validation_of
 from idiovox.model.sides import Pool, load_sides
 from idiovox.model.speaker import MIN_SPEECH_SECONDS
@@ -56,8 +56,7 @@ def load_pool(model: Model, entries: Sequence[Entry], jobs: int | None, on_error
 
 
 def can_calibrate(pool: Pool) -> bool:
-    sessions = sessions_by_speaker([*pool.training, *pool.calibration_only])
-    return sum(len(each) > 1 for each in sessions.values()) >= MIN_RETURNING
+    return len(returning_speakers(pool)) >= MIN_RETURNING
 
 
 def adapt_model(model: Model, pool: Pool, jobs: int | None = None) -> Model:

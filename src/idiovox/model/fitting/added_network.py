@@ -1,7 +1,7 @@
 """A published speaker network, added to a finished model from a small clean corpus."""
 
 import tempfile
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -20,6 +20,7 @@ from idiovox.model.fitting.adaptation import FOLDS, MIN_RETURNING, MIN_SPEAKERS
 from idiovox.model.fitting.calibration import calibrate
 from idiovox.model.fitting.copies import varied_plans, write_copies
 from idiovox.model.fitting.folds import Fold, make_folds
+from idiovox.model.fitting.speakers import sessions_by_speaker
 from idiovox.model.fitting.validation import ValidationRecord, score_fold, validation_of
 from idiovox.model.overlap import trained_on
 from idiovox.model.sides import Pool, load_sides
@@ -134,15 +135,18 @@ def calibrate_addition(
     return replace(addition, bound=Bound(ranges, short_ranges)), ValidationRecord.of(whole, llrs)
 
 
+def _features(embedder: NetworkEmbedder) -> NetworkSettings:
+    return NetworkSettings(embedder.file, embedder.convention, embedder.hub)
+
+
 def _settings(embedder: NetworkEmbedder) -> CosineSettings:
-    features = NetworkSettings(embedder.file, embedder.convention, embedder.hub)
-    return CosineSettings(features, rank=RANK, spread=SPREAD, centre=False)
+    return CosineSettings(_features(embedder), rank=RANK, spread=SPREAD, centre=False)
 
 
 def _with_embedder(front_end: FrontEnd, embedder: NetworkEmbedder) -> FrontEnd:
     """Under the name by which its system looks for it."""
-    named = NetworkSettings(embedder.file, embedder.convention, embedder.hub)
-    return replace(front_end, embedders=(*front_end.embedders, replace(embedder, name=named.name)))
+    named = replace(embedder, name=_features(embedder).name)
+    return replace(front_end, embedders=(*front_end.embedders, named))
 
 
 def _shortage(session_counts: Iterable[int]) -> str | None:
@@ -159,8 +163,7 @@ def _shortage(session_counts: Iterable[int]) -> str | None:
 
 
 def _folds(pool: Pool) -> list[Fold]:
-    sessions = Counter(speaker for speaker, _ in {(s.speaker, s.session) for s in pool.training})
-    if fault := _shortage(sessions.values()):
+    if fault := _shortage(map(len, sessions_by_speaker(pool.training).values())):
         raise InputError(fault)
     if len(folds := make_folds(*pool, FOLDS, HELD_OUT)) < 2:
         raise InputError("calibration needs more speakers of one sex, to serve as impostors")

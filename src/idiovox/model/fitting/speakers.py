@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from idiovox.model.sides import Pool
 from idiovox.systems.base import ConversationSide
 
 MIN_GROUPS_A_FOLD = 3  # with fewer, whole groups would fill the folds unevenly
@@ -60,3 +61,9 @@ def _couples_if_few(
         last = max(len(own) // size - 1, 0)  # an odd one out joins the last couple
         groups |= {speaker: own[size * min(n // size, last)] for n, speaker in enumerate(own)}
     return groups
+
+
+def returning_speakers(pool: Pool) -> set[str]:
+    """Those with two sessions or more, who alone can give a true pair."""
+    sessions = sessions_by_speaker([*pool.training, *pool.calibration_only])
+    return {speaker for speaker, own in sessions.items() if len(own) > 1}

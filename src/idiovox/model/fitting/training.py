@@ -18,7 +18,7 @@ from idiovox.frontend.text.normalisation import FILLERS
 from idiovox.model.core import Model
 from idiovox.model.fitting.calibration import calibrate
 from idiovox.model.fitting.folds import Fold, make_folds
-from idiovox.model.fitting.speakers import sessions_by_speaker
+from idiovox.model.fitting.speakers import returning_speakers
 from idiovox.model.fitting.validation import (
     SystemScores,
     ValidationRecord,
@@ -60,7 +60,7 @@ def train_model(
     )
 
     parts, known = recipe.systems, front_end.speakers
-    if len(_returning(spoken) - known) < MIN_RETURNING_SPEAKERS:
+    if len(returning_speakers(spoken) - known) < MIN_RETURNING_SPEAKERS:
         # The speaker network scores those whom it learned too well to be calibrated on them.
         parts, known = {n: part for n, part in parts.items() if not part.is_speaker_network}, set()
 
@@ -135,13 +135,8 @@ def fit_and_validate(
     return Fitted(systems, validations, left_out)
 
 
-def _returning(pool: Pool) -> set[str]:
-    sessions = sessions_by_speaker([*pool.training, *pool.calibration_only])
-    return {speaker for speaker, own in sessions.items() if len(own) > 1}
-
-
 def _inner_folds(pool: Pool, recipe: Recipe, known: Collection[str]) -> list[Fold]:
-    returning = _returning(pool)
+    returning = returning_speakers(pool)
     if len(returning) < MIN_RETURNING_SPEAKERS:
         raise SmallCorpusError(
             f"calibration needs at least {MIN_RETURNING_SPEAKERS} speakers who were recorded in "
